@@ -34,10 +34,15 @@ PACK = $(call announce,AR,$@) rm -f $@ && $(AR) rcsT
 HOST_VERSIONS := portable $(if $(IS_X86),avx2)
 AVX2_FLAGS := -DBUILT_FOR_AVX2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt
 
+# And these once more.
+AVX512_FLAGS := $(AVX2_FLAGS) -DBUILT_FOR_AVX512 -mavx512bw -mavx512dq -mavx512vl
+AVX512_SOURCES := $(if $(IS_X86),$(patsubst %,cu/isa/vector/%.multi.c,compare float integer))
+
 # $(call sources_in,FOLDERS) and $(call objects_of,SOURCES)
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.multi.c,$(1))) \
-	$(foreach version,$(HOST_VERSIONS),$(patsubst %.c,$(BUILD)/obj/%.$(version).o,$(filter %.multi.c,$(1))))
+	$(foreach version,$(HOST_VERSIONS),$(patsubst %.c,$(BUILD)/obj/%.$(version).o,$(filter %.multi.c,$(1)))) \
+	$(patsubst %.c,$(BUILD)/obj/%.avx512.o,$(filter $(AVX512_SOURCES),$(1)))
 
 SOURCE_FOLDERS := base sync mem cu engine host
 
@@ -56,6 +61,10 @@ $(BUILD)/obj/%.portable.o: %.c
 $(BUILD)/obj/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(AVX2_FLAGS) -c $< -o $@
+
+$(BUILD)/obj/%.avx512.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(AVX512_FLAGS) -c $< -o $@
 
 # The library comes first and the tests last, since the others use the one and add to the other.
 include mk/library.mk $(filter-out mk/library.mk mk/test.mk,$(sort $(wildcard mk/*.mk))) mk/test.mk

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
+#include "base/host_vectors.h"
 #include "tests/determinism/outcome.h"
 #include "tests/determinism/races.h"
 #include "tests/support/files.h"
@@ -41,20 +42,25 @@ Test(determinism, races_repeat_with_a_delayed_thread_for_each_cu_and_the_shortes
     cr_expect(outcome_repeats(&data_race_workload, "--cus 12", hosts));
 }
 
-Test(determinism, the_portable_path_gives_the_result_of_the_default_one)
+Test(determinism, narrower_host_vectors_give_the_result_of_the_widest)
 {
+    unsetenv("VEGASIM_SIMD");
+    const enum host_vectors widest = host_vectors_detect();
     const struct workload *workload;
     for (size_t i = 0; (workload = determinism_workload(i)); i++) {
         unsetenv("VEGASIM_SIMD");
         struct outcome usual = outcome_of(workload, "--threads 1");
-        setenv("VEGASIM_SIMD", "portable", 1);
-        struct outcome portable = outcome_of(workload, "--threads 2");
 
-        cr_expect_str_eq(test_json_string(portable.host, "simd"), "portable");
-        const char *difference = outcome_difference(&usual, &portable);
-        cr_expect_null(difference, "%s: %s", workload->name, difference);
+        for (enum host_vectors level = HOST_VECTORS_PORTABLE; level <= widest; level++) {
+            setenv("VEGASIM_SIMD", host_vectors_name(level), 1);
+            struct outcome other = outcome_of(workload, "--threads 2");
+
+            cr_expect_str_eq(test_json_string(other.host, "simd"), host_vectors_name(level));
+            const char *difference = outcome_difference(&usual, &other);
+            cr_expect_null(difference, "%s: %s", workload->name, difference);
+            outcome_release(&other);
+        }
         outcome_release(&usual);
-        outcome_release(&portable);
     }
 }
 

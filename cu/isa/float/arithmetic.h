@@ -34,18 +34,22 @@
 /* As many lanes of 32 bits as a vector has of 64. */
 typedef int32_t few_i32s __attribute__((vector_size(CHUNK_BYTES / 2)));
 typedef uint32_t few_u32s __attribute__((vector_size(CHUNK_BYTES / 2)));
+typedef long long few_x86_ints __attribute__((vector_size(CHUNK_BYTES / 2)));
 typedef float few_f32s __attribute__((vector_size(CHUNK_BYTES / 2)));
 
 static force_inline few_u32s low_dwords(u64s a)
 {
-    return AVX2_OR((few_u32s)_mm_shuffle_ps(_mm256_castps256_ps128((__m256)a),
-                                            _mm256_extractf128_ps((__m256)a, 1), 0x88),
-                   __builtin_convertvector(a, few_u32s));
+#if CHUNK_BYTES == 32
+    return (few_u32s)_mm_shuffle_ps(_mm256_castps256_ps128((f32s)a),
+                                    _mm256_extractf128_ps((f32s)a, 1), 0x88);
+#else
+    return __builtin_convertvector(a, few_u32s);
+#endif
 }
 
 static force_inline u64s zero_extended(few_u32s a)
 {
-    return AVX2_OR((u64s)_mm256_cvtepu32_epi64((__m128i)a), __builtin_convertvector(a, u64s));
+    return AVX2_OR((u64s)X86(cvtepu32_epi64)((few_x86_ints)a), __builtin_convertvector(a, u64s));
 }
 
 static force_inline f32s f32_from_i32(i32s a)
@@ -63,7 +67,7 @@ static force_inline f64s f64_from_i32(i64s a)
 {
     few_i32s dwords = (few_i32s)low_dwords((u64s)a);
 
-    return AVX2_OR(_mm256_cvtepi32_pd((__m128i)dwords), __builtin_convertvector(dwords, f64s));
+    return AVX2_OR(X86(cvtepi32_pd)((few_x86_ints)dwords), __builtin_convertvector(dwords, f64s));
 }
 
 /* Rounding down would make the sum -0. */
@@ -76,7 +80,7 @@ static force_inline f64s f64_from_f32(u64s a)
 {
     few_f32s floats = (few_f32s)low_dwords(a);
 
-    return AVX2_OR(_mm256_cvtps_pd(floats), __builtin_convertvector(floats, f64s));
+    return AVX2_OR(X86(cvtps_pd)(floats), __builtin_convertvector(floats, f64s));
 }
 
 static force_inline f32s narrowed(f64s a)

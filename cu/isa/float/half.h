@@ -15,9 +15,10 @@
 static force_inline f32s f32_from_f16(u32s half)
 {
 #ifdef BUILT_FOR_AVX2
-    __m256i low = (__m256i)(half & 0xffff);
-    f32s result = _mm256_cvtph_ps(
-        _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1)));
+    x86_ints low = (x86_ints)(half & 0xffff);
+    f32s result = X86(cvtph_ps)(
+        AVX512_OR(_mm512_cvtepi32_epi16(low),
+                  _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1))));
 
     if (unlikely(any(is_nan_f32(result)))) {
         return (f32s)((u32s)result ^ ((u32s)is_nan_f32(result) & (~half & F16_QUIET) << F16_SHIFT));
@@ -82,7 +83,7 @@ static force_inline u32s f16_bits(f32s a)
 /* The host's conversion, which serves when nothing is flushed, saturated or a signalling NaN. */
 static force_inline u32s host_f16_from_f32(f32s a)
 {
-    return (u32s)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(a, _MM_FROUND_CUR_DIRECTION));
+    return (u32s)X86(cvtepu16_epi32)(X86(cvtps_ph)(a, _MM_FROUND_CUR_DIRECTION));
 }
 #endif
 

@@ -12,14 +12,28 @@
 #include "cu/isa/lanes/mask.h"
 #include "cu/isa/wave_state.h"
 
-#ifdef BUILT_FOR_AVX2
-#include <immintrin.h>
+/* AVX2_OR takes its first argument for AVX-512 too. X86 names an intrinsic of a chunk's width. */
+#if defined(BUILT_FOR_AVX512)
+#define CHUNK_BYTES 64
+#define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define X86(name) _mm512_##name
+#define AVX512_OR(avx512, others) (avx512)
+#elif defined(BUILT_FOR_AVX2)
 #define CHUNK_BYTES 32
 #define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7
-#define AVX2_OR(avx2, portable) (avx2)
+#define X86(name) _mm256_##name
+#define AVX512_OR(avx512, others) (others)
 #else
 #define CHUNK_BYTES 16
 #define LANE_NUMBERS 0, 1, 2, 3
+#define AVX512_OR(avx512, others) (others)
+#endif
+
+#ifdef BUILT_FOR_AVX2
+#include <immintrin.h>
+#define AVX2_OR(avx2, portable) (avx2)
+typedef long long x86_ints __attribute__((vector_size(CHUNK_BYTES)));
+#else
 #define AVX2_OR(avx2, portable) (portable)
 #endif
 
@@ -107,18 +121,19 @@ static force_inline i32s all_i32(int32_t value)
 
 static force_inline f32s all_f32(float value)
 {
-    return AVX2_OR((f32s)_mm256_set1_ps(value), ((f32s){value, value, value, value}));
+    return AVX2_OR((f32s)X86(set1_ps)(value), ((f32s){value, value, value, value}));
 }
 
 static force_inline f64s all_f64(double value)
 {
-    return AVX2_OR((f64s)_mm256_set1_pd(value), ((f64s){value, value}));
+    return AVX2_OR((f64s)X86(set1_pd)(value), ((f64s){value, value}));
 }
 
 static force_inline u32s blend(u32s mask, u32s a, u32s b)
 {
-    return AVX2_OR((u32s)_mm256_blendv_ps((__m256)b, (__m256)a, (__m256)mask),
-                   (a & mask) | (b & ~mask));
+    return AVX512_OR(
+        (a & mask) | (b & ~mask),
+        AVX2_OR((u32s)_mm256_blendv_ps((f32s)b, (f32s)a, (f32s)mask), (a & mask) | (b & ~mask)));
 }
 
 /* The chunk's part of a wave's mask. */
@@ -128,27 +143,40 @@ static force_inline i32s lanes_of(uint64_t mask, unsigned first)
     unsigned shift = __builtin_constant_p(first) ? first % 32 : 0;
     u32s bits = (all_u32(1) << lane_numbers(0)) << shift;
 
-    return (all_u32((uint32_t)(mask >> (first - shift))) & bits) == bits;
+    return AVX512_OR(((void)bits, (i32s)_mm512_movm_epi32((__mmask16)(mask >> first))),
+                     (all_u32((uint32_t)(mask >> (first - shift))) & bits) == bits);
 }
 
-/* The same for `choose` alone: AVX2 goes by the sign of a lane, and a shift puts its bit there. */
-static force_inline i32s lanes_to_choose(uint64_t mask, unsigned first)
+/* `a` in the chunk's lanes that a wave's mask has, and `b` in the others. */
+static force_inline u32s choose_by_mask(uint64_t mask, unsigned first, u32s a, u32s b)
 {
-    unsigned shift = __builtin_constant_p(first) ? first % 32 : 0;
-    u32s signs = all_u32((uint32_t)(mask >> (first - shift))) << (31 - lane_numbers(shift));
+#if defined(BUILT_FOR_AVX512)
+    u32s chosen = (u32s)_mm512_mask_blend_ps((__mmask16)(mask >> first), (f32s)b, (f32s)a);
 
-    return AVX2_OR((i32s)signs, ((void)signs, lanes_of(mask, first)));
+    /* Otherwise gcc makes a masked store of it, for which the next load has to wait. */
+    __asm__("" : "+v"(chosen));
+    return chosen;
+#elif defined(BUILT_FOR_AVX2)
+    /* A blend goes by the sign of a lane, and a shift puts its bit there. */
+    unsigned shift = __builtin_constant_p(first) ? first % 32 : 0;
+
+    return blend(all_u32((uint32_t)(mask >> (first - shift))) << (31 - lane_numbers(shift)), a, b);
+#else
+    return choose(lanes_of(mask, first), a, b);
+#endif
 }
 
-/* The reverse, as the low bits of a mask. Only the sign of a lane counts. */
+/* The reverse of lanes_of, as the low bits of a mask. Only the sign of a lane counts. */
 static force_inline uint64_t bits_of(i32s lanes)
 {
     lanes = AVX2_OR(lanes, lanes >> 31);
-    return (uint32_t)AVX2_OR(_mm256_movemask_ps((__m256)lanes),
-                             (lanes[0] & 1) | (lanes[1] & 2) | (lanes[2] & 4) | (lanes[3] & 8));
+    return (uint32_t)AVX512_OR(
+        _mm512_movepi32_mask((x86_ints)lanes),
+        AVX2_OR(_mm256_movemask_ps((f32s)lanes),
+                (lanes[0] & 1) | (lanes[1] & 2) | (lanes[2] & 4) | (lanes[3] & 8)));
 }
 
-#ifdef BUILT_FOR_AVX2
+#if CHUNK_BYTES == 32
 /* Four chunks as signed bytes, saturated. Taking their signs so is cheaper than chunk by chunk. */
 static force_inline __m256i packed_to_bytes(const i32s *chunks)
 {
@@ -169,12 +197,12 @@ static force_inline uint64_t signs_of_bytes(__m256i low, __m256i high)
 /* The same for a whole wave. */
 static force_inline uint64_t mask_of_chunks(const i32s chunks[WAVE_CHUNKS])
 {
-#ifdef BUILT_FOR_AVX2
+#if CHUNK_BYTES == 32
     return signs_of_bytes(packed_to_bytes(chunks), packed_to_bytes(chunks + 4));
 #else
     uint64_t mask = 0;
 
-    FOR_EACH_CHUNK (first) {
+    FOR_EACH_CHUNK_UNROLLED (first) {
         mask |= bits_of(chunks[first / CHUNK_LANES]) << first;
     }
     return mask;
@@ -184,7 +212,7 @@ static force_inline uint64_t mask_of_chunks(const i32s chunks[WAVE_CHUNKS])
 /* The lanes of a wave that hold `small`, which is above -128 and below 127. */
 static force_inline uint64_t lanes_equal_to(const i32s chunks[WAVE_CHUNKS], int small)
 {
-#ifdef BUILT_FOR_AVX2
+#if CHUNK_BYTES == 32
     __m256i wanted = _mm256_set1_epi8((char)small);
 
     return signs_of_bytes(_mm256_cmpeq_epi8(packed_to_bytes(chunks), wanted),
@@ -201,13 +229,16 @@ static force_inline uint64_t lanes_equal_to(const i32s chunks[WAVE_CHUNKS], int 
 
 static force_inline bool is_all_zero(u32s a)
 {
-    return AVX2_OR(_mm256_testz_si256((__m256i)a, (__m256i)a), (((u64s)a)[0] | ((u64s)a)[1]) == 0);
+    return AVX512_OR(
+        !_mm512_test_epi32_mask((x86_ints)a, (x86_ints)a),
+        AVX2_OR(_mm256_testz_si256((x86_ints)a, (x86_ints)a), (((u64s)a)[0] | ((u64s)a)[1]) == 0));
 }
 
 /* Each lane must be all ones or zero. */
 static force_inline bool any(i32s lanes)
 {
-    return AVX2_OR(!_mm256_testz_ps((__m256)lanes, (__m256)lanes), !is_all_zero((u32s)lanes));
+    return AVX512_OR(bits_of(lanes) != 0, AVX2_OR(!_mm256_testz_ps((f32s)lanes, (f32s)lanes),
+                                                  !is_all_zero((u32s)lanes)));
 }
 
 /*
@@ -216,46 +247,46 @@ static force_inline bool any(i32s lanes)
  */
 static force_inline u32s join_first(u32s low, u32s high)
 {
-    return AVX2_OR((u32s)_mm256_unpacklo_ps((__m256)low, (__m256)high),
+    return AVX2_OR((u32s)X86(unpacklo_ps)((f32s)low, (f32s)high),
                    __builtin_shufflevector(low, high, 0, 4, 1, 5));
 }
 
 static force_inline u32s join_second(u32s low, u32s high)
 {
-    return AVX2_OR((u32s)_mm256_unpackhi_ps((__m256)low, (__m256)high),
+    return AVX2_OR((u32s)X86(unpackhi_ps)((f32s)low, (f32s)high),
                    __builtin_shufflevector(low, high, 2, 6, 3, 7));
 }
 
 static force_inline u32s split_low(u32s first, u32s second)
 {
-    return AVX2_OR((u32s)_mm256_shuffle_ps((__m256)first, (__m256)second, 0x88),
+    return AVX2_OR((u32s)X86(shuffle_ps)((f32s)first, (f32s)second, 0x88),
                    __builtin_shufflevector(first, second, 0, 2, 4, 6));
 }
 
 static force_inline u32s split_high(u32s first, u32s second)
 {
-    return AVX2_OR((u32s)_mm256_shuffle_ps((__m256)first, (__m256)second, 0xdd),
+    return AVX2_OR((u32s)X86(shuffle_ps)((f32s)first, (f32s)second, 0xdd),
                    __builtin_shufflevector(first, second, 1, 3, 5, 7));
 }
 
 static force_inline u32s min_u32(u32s a, u32s b)
 {
-    return AVX2_OR((u32s)_mm256_min_epu32((__m256i)a, (__m256i)b), choose(a < b, a, b));
+    return AVX2_OR((u32s)X86(min_epu32)((x86_ints)a, (x86_ints)b), choose(a < b, a, b));
 }
 
 static force_inline u32s max_u32(u32s a, u32s b)
 {
-    return AVX2_OR((u32s)_mm256_max_epu32((__m256i)a, (__m256i)b), choose(a > b, a, b));
+    return AVX2_OR((u32s)X86(max_epu32)((x86_ints)a, (x86_ints)b), choose(a > b, a, b));
 }
 
 static force_inline i32s min_i32(i32s a, i32s b)
 {
-    return AVX2_OR((i32s)_mm256_min_epi32((__m256i)a, (__m256i)b), choose(a < b, a, b));
+    return AVX2_OR((i32s)X86(min_epi32)((x86_ints)a, (x86_ints)b), choose(a < b, a, b));
 }
 
 static force_inline i32s max_i32(i32s a, i32s b)
 {
-    return AVX2_OR((i32s)_mm256_max_epi32((__m256i)a, (__m256i)b), choose(a > b, a, b));
+    return AVX2_OR((i32s)X86(max_epi32)((x86_ints)a, (x86_ints)b), choose(a > b, a, b));
 }
 
 /* Each byte becomes the byte of its own lane that the low two bits of `positions` name. */
@@ -263,19 +294,19 @@ static force_inline u8s bytes_at(u32s a, u8s positions)
 {
     u8s index = (positions & 3) + (u8s)(lane_numbers(0) % 4 * 0x04040404);
 
-    return AVX2_OR((u8s)_mm256_shuffle_epi8((__m256i)a, (__m256i)index),
+    return AVX2_OR((u8s)X86(shuffle_epi8)((x86_ints)a, (x86_ints)index),
                    EACH(u8s, ((u8s)a)[index[i]]));
 }
 
 /* The products of lanes that were extended from 32 bits. */
 static force_inline u64s mul_u64(u64s a, u64s b)
 {
-    return AVX2_OR((u64s)_mm256_mul_epu32((__m256i)a, (__m256i)b), a * b);
+    return AVX2_OR((u64s)X86(mul_epu32)((x86_ints)a, (x86_ints)b), a * b);
 }
 
 static force_inline i64s mul_i64(i64s a, i64s b)
 {
-    return AVX2_OR((i64s)_mm256_mul_epi32((__m256i)a, (__m256i)b), a * b);
+    return AVX2_OR((i64s)X86(mul_epi32)((x86_ints)a, (x86_ints)b), a * b);
 }
 
 /*
@@ -283,32 +314,33 @@ static force_inline i64s mul_i64(i64s a, i64s b)
  * a NaN. `product` is a * b, given a zero that adds nothing to it: AMD's hosts stall on denormals
  * in a multiplication, but not in a fused one.
  */
-#define HOST_OPERATIONS(format, packed, libm)                                                      \
+#define HOST_OPERATIONS(format, packed, lanes, libm)                                               \
     static force_inline format##s fused_##format(format##s a, format##s b, format##s c)            \
     {                                                                                              \
-        return AVX2_OR(_mm256_fmadd_##packed(a, b, c),                                             \
+        return AVX2_OR(X86(fmadd_##packed)(a, b, c),                                               \
                        EACH(format##s, fma##libm(a[i], b[i], c[i])));                              \
     }                                                                                              \
     static force_inline format##s product_##format(format##s a, format##s b, format##s zero)       \
     {                                                                                              \
-        return AVX2_OR(_mm256_fmadd_##packed(a, b, zero), ((void)zero, a * b));                    \
+        return AVX2_OR(X86(fmadd_##packed)(a, b, zero), ((void)zero, a * b));                      \
     }                                                                                              \
     static force_inline format##s sqrt_##format(format##s a)                                       \
     {                                                                                              \
-        return AVX2_OR(_mm256_sqrt_##packed(a), EACH(format##s, sqrt##libm(a[i])));                \
+        return AVX2_OR(X86(sqrt_##packed)(a), EACH(format##s, sqrt##libm(a[i])));                  \
     }                                                                                              \
     static force_inline format##s lesser_##format(format##s a, format##s b)                        \
     {                                                                                              \
-        return AVX2_OR(_mm256_min_##packed(a, b), choose(a < b, a, b));                            \
+        return AVX2_OR(X86(min_##packed)(a, b), choose(a < b, a, b));                              \
     }                                                                                              \
     static force_inline format##s greater_##format(format##s a, format##s b)                       \
     {                                                                                              \
-        return AVX2_OR(_mm256_max_##packed(a, b), choose(a > b, a, b));                            \
+        return AVX2_OR(X86(max_##packed)(a, b), choose(a > b, a, b));                              \
     }                                                                                              \
     static force_inline i32s either_is_nan_##format(format##s a, format##s b)                      \
     {                                                                                              \
-        return AVX2_OR((i32s)_mm256_cmp_##packed(a, b, _CMP_UNORD_Q),                              \
-                       (i32s)(~(a >= b) & ~(a < b)));                                              \
+        return AVX512_OR(                                                                          \
+            (i32s)_mm512_movm_##lanes(_mm512_cmp_##packed##_mask(a, b, _CMP_UNORD_Q)),             \
+            AVX2_OR((i32s)_mm256_cmp_##packed(a, b, _CMP_UNORD_Q), (i32s)(~(a >= b) & ~(a < b)))); \
     }                                                                                              \
     HOST_ROUNDING(floor, format, packed, libm, _MM_FROUND_TO_NEG_INF)                              \
     HOST_ROUNDING(ceil, format, packed, libm, _MM_FROUND_TO_POS_INF)                               \
@@ -319,9 +351,10 @@ static force_inline i64s mul_i64(i64s a, i64s b)
 #define HOST_ROUNDING(name, format, packed, libm, direction)                                       \
     static force_inline format##s name##_##format(format##s a)                                     \
     {                                                                                              \
-        return AVX2_OR(_mm256_round_##packed(a, (direction) | _MM_FROUND_NO_EXC),                  \
+        return AVX2_OR(AVX512_OR(_mm512_roundscale_##packed(a, (direction) | _MM_FROUND_NO_EXC),   \
+                                 _mm256_round_##packed(a, (direction) | _MM_FROUND_NO_EXC)),       \
                        EACH(format##s, copysign##libm(name##libm(a[i]), a[i])));                   \
     }
 
-HOST_OPERATIONS(f32, ps, f)
-HOST_OPERATIONS(f64, pd, )
+HOST_OPERATIONS(f32, ps, epi32, f)
+HOST_OPERATIONS(f64, pd, epi64, )

@@ -14,9 +14,8 @@ static force_inline void copy_lanes(vgpr *to, const void *from)
 static force_inline void merge_lanes(vgpr *to, const vgpr *from, uint64_t lanes)
 {
     FOR_EACH_CHUNK_UNROLLED (first) {
-        i32s is_chosen = lanes_to_choose(lanes, first);
-
-        store_chunk(to, first, choose(is_chosen, load_chunk(from, first), load_chunk(to, first)));
+        store_chunk(to, first,
+                    choose_by_mask(lanes, first, load_chunk(from, first), load_chunk(to, first)));
     }
 }
 

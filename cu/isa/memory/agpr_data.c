@@ -50,7 +50,7 @@ WITH_VECTORS(avx2, HOST_VECTORS_AVX2)
 
 void memory_use_agprs(struct inst *inst, enum host_vectors vectors)
 {
-    bool has_avx2 = vectors == HOST_VECTORS_AVX2;
+    bool has_avx2 = vectors >= HOST_VECTORS_AVX2;
 
     inst->execute = has_avx2 ? execute_avx2 : execute_portable;
     inst->memory.finish = has_avx2 ? finish_avx2 : finish_portable;

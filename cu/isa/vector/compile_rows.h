@@ -36,7 +36,7 @@ typedef f64s value_F64;
         return (u32s)(result);                                                                     \
     }                                                                                              \
                                                                                                    \
-    static void name##_kernel(struct kernel_call *call)                                            \
+    static inline void name##_kernel(struct kernel_call *call)                                     \
     {                                                                                              \
         run_kernel(name, &name##_signature, call);                                                 \
     }                                                                                              \
@@ -45,8 +45,8 @@ typedef f64s value_F64;
     FAST_HANDLER(name, SCALAR_FIRST)                                                               \
     FAST_HANDLER(name, ANY)                                                                        \
                                                                                                    \
-    const struct vector_code VERSIONED(name) = {                                                   \
-        name##_kernel,                                                                             \
+    const struct vector_code WIDELY_VERSIONED(name) = {                                            \
+        AVX512_OR(NULL, name##_kernel),                                                            \
         {                                                                                          \
             [SHAPE_VECTORS] = IF_HOT(traits, name##_VECTORS),                                      \
             [SHAPE_SCALAR_FIRST] = IF_HOT(traits, name##_SCALAR_FIRST),                            \

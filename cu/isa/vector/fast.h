@@ -67,10 +67,11 @@ static force_inline struct chunk read_source(const struct fast_run *run, unsigne
     return chunk;
 }
 
-static force_inline void write_chunk(vgpr *to, unsigned first, u32s value, i32s active,
+static force_inline void write_chunk(vgpr *to, unsigned first, u32s value, uint64_t exec,
                                      bool is_partial)
 {
-    store_chunk(to, first, is_partial ? choose(active, value, load_chunk(to, first)) : value);
+    store_chunk(to, first,
+                is_partial ? choose_by_mask(exec, first, value, load_chunk(to, first)) : value);
 }
 
 static force_inline void run_chunk(struct fast_run *run, unsigned first, bool is_partial)
@@ -80,13 +81,12 @@ static force_inline void run_chunk(struct fast_run *run, unsigned first, bool is
                               read_source(run, 2, first)};
     struct outcome outcome =
         evaluate(run->expression, signature, source, run->env, run->mask_in, first);
-    i32s active = lanes_to_choose(run->exec, first);
 
     if (writes_vgprs(signature)) {
-        write_chunk(&run->destination[0], first, outcome.value.low, active, is_partial);
+        write_chunk(&run->destination[0], first, outcome.value.low, run->exec, is_partial);
     }
     if (type_dwords(signature->result) == 2) {
-        write_chunk(&run->destination[1], first, outcome.value.high, active, is_partial);
+        write_chunk(&run->destination[1], first, outcome.value.high, run->exec, is_partial);
     }
     if (writes_mask(signature)) {
         run->masks_out[first / CHUNK_LANES] = outcome.mask;
@@ -104,7 +104,7 @@ static force_inline void write_at_once(const struct fast_run *run, const f32s *r
                                       read_source(run, 1, first).low,
                                       read_source(run, 2, first).low, &run->env);
         }
-        write_chunk(run->destination, first, result, lanes_to_choose(run->exec, first), is_partial);
+        write_chunk(run->destination, first, result, run->exec, is_partial);
     }
 }
 

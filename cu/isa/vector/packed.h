@@ -61,10 +61,9 @@ static force_inline void run_packed_chunks(struct packed_run *run, bool is_parti
     FOR_EACH_CHUNK (first) {
         u32s low = packed_half(run, 0, first);
         u32s high = packed_half(run, 1, first);
-        i32s active = lanes_to_choose(run->exec, first);
 
-        write_chunk(&run->destination[0], first, low, active, is_partial);
-        write_chunk(&run->destination[1], first, high, active, is_partial);
+        write_chunk(&run->destination[0], first, low, run->exec, is_partial);
+        write_chunk(&run->destination[1], first, high, run->exec, is_partial);
     }
 }
 

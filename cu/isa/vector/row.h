@@ -117,16 +117,16 @@ enum fast_shape {
 
 /* What a row's expression is compiled to, for one host vector level. */
 struct vector_code {
-    void (*kernel)(struct kernel_call *call);
-    inst_handler *fast[SHAPE_COUNT]; /* any may be NULL */
+    void (*kernel)(struct kernel_call *call); /* NULL for AVX-512 */
+    inst_handler *fast[SHAPE_COUNT];          /* any may be NULL */
 };
 
 struct vector_opcode {
     struct opcode head;
     struct signature signature;
-    uint8_t rate;                      /* enum inst_rate */
-    const struct vector_code *code[2]; /* by enum host_vectors */
-    inst_handler *special;             /* instead of `code`, for the rows of special.def */
+    uint8_t rate;                                       /* enum inst_rate */
+    const struct vector_code *code[HOST_VECTORS_COUNT]; /* by enum host_vectors */
+    inst_handler *special; /* instead of `code`, for the rows of special.def */
 };
 
 /* Where the rows of the other encodings lie among the codes of VOP3. */

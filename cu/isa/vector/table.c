@@ -4,7 +4,8 @@
 #include "cu/isa/vector/special.h"
 #include "cu/isa/vector/vector_isa.h"
 
-#define ROW(form, code, name, ...) extern const struct vector_code name##_portable, name##_avx2;
+#define ROW(form, code, name, ...)                                                                 \
+    extern const struct vector_code name##_portable, name##_avx2, name##_avx512;
 #define VOPC(code, name, ...) ROW(VOPC, code, v_cmp_##name, )
 #include "cu/isa/vector/compare.def"
 #include "cu/isa/vector/float.def"
@@ -13,7 +14,7 @@
 #undef VOPC
 
 #ifdef __x86_64__
-#define CODE_OF(name) .code = {&name##_portable, &name##_avx2}
+#define CODE_OF(name) .code = {&name##_portable, &name##_avx2, &name##_avx512}
 #else
 #define CODE_OF(name) .code = {&name##_portable}
 #endif

@@ -16,7 +16,7 @@ static const struct words BPERMUTE = {{0xd87e0000, 0x04000400}};
 static struct rig rig;
 
 /* They last through a test, so that each trial meets what the earlier ones left. */
-static struct lds_memo memos[2];
+static struct lds_memo memos[HOST_VECTORS_COUNT];
 
 static void expect_passes(struct words words, unsigned banks, uint32_t bank_passes,
                           uint32_t atomic_passes)

@@ -106,7 +106,7 @@ static void report(const struct trial *trial, const struct assembly *line,
                  wave_exec(&before->state), sources.text);
 }
 
-static void execute(struct sweep *sweep, size_t index, const struct inst insts[2],
+static void execute(struct sweep *sweep, size_t index, const struct inst *insts,
                     const struct test_wave *before)
 {
     const struct trial *trial = &sweep->trials[index];
@@ -137,11 +137,12 @@ static void execute(struct sweep *sweep, size_t index, const struct inst insts[2
 static void run_trial(struct sweep *sweep, size_t index, bool with_edges)
 {
     const struct instance *instance = &sweep->trials[index].instance;
-    const struct inst insts[2] = {
-        decode_line(&sweep->lines[index], sweep->target, HOST_VECTORS_PORTABLE),
-        decode_line(&sweep->lines[index], sweep->target, best_vectors()),
-    };
+    struct inst insts[HOST_VECTORS_COUNT];
     struct test_wave wave;
+
+    for (enum host_vectors vectors = HOST_VECTORS_PORTABLE; vectors <= best_vectors(); vectors++) {
+        insts[vectors] = decode_line(&sweep->lines[index], sweep->target, vectors);
+    }
 
     unsigned rounds = with_edges ? edge_rounds(instance) : 0;
     for (unsigned round = 0; round < rounds; round++) {
