@@ -7,13 +7,16 @@
 
 enum {
     SPARE_LINES = 4096,
-    SMALL_CHUNKS = 32, /* a depot that needs more gets huge pages, to spare the host's TLB */
+
+    /* A depot or a pool that needs more gets huge pages, to spare the host's TLB. */
+    SMALL_CHUNKS = 32,
+    SMALL_CHUNKS_OF_POOL = 2,
 };
 
 bool pool_grow(struct pool *pool, size_t lines)
 {
-    bool is_huge =
-        __atomic_fetch_add(&pool->depot->chunk_count, 1, __ATOMIC_RELAXED) >= SMALL_CHUNKS;
+    size_t in_depot = __atomic_fetch_add(&pool->depot->chunk_count, 1, __ATOMIC_RELAXED);
+    bool is_huge = pool->chunk_count++ >= SMALL_CHUNKS_OF_POOL || in_depot >= SMALL_CHUNKS;
     size_t alignment = is_huge ? HUGE_PAGE_BYTES : POOL_LINE_BYTES;
     size_t bytes = round_up((1 + lines + SPARE_LINES) * POOL_LINE_BYTES, alignment);
     struct pool_link *chunk = aligned_alloc(alignment, bytes);

@@ -38,6 +38,7 @@ struct pool {
     uint8_t *fresh, *end;
     struct pool_link *free[POOL_MAX_LINES + 1]; /* by size */
     struct pool_depot *depot;
+    size_t chunk_count;
 };
 
 /* The rare parts of pool_reserve and pool_take. */
