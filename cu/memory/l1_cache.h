@@ -22,6 +22,7 @@ struct transaction {
     uint32_t outstanding;  /* replies, or shares of them */
     uint8_t host_lines;
     bool is_scalar;
+    bool has_receipt; /* its data has yet to be turned into registers, or an observer told */
     _Alignas(64) struct access_receipt receipt;
     _Alignas(64) uint8_t buffer[];
 };

@@ -60,6 +60,22 @@ static bool atomics_are_aligned(const struct access *access)
     return misalignment == 0;
 }
 
+/* A load that goes straight into its register is finished then, unless lanes share their data. */
+static force_inline void keep_receipt(struct transaction *transaction,
+                                      const struct access_receipt *receipt)
+{
+    const bool has_buffer = transaction->host_lines > HEAD_LINES;
+
+    transaction->has_receipt = returns_data(transaction->inst) &&
+                               (has_buffer || receipt->repeats || transaction->wave->is_observed);
+    if (transaction->has_receipt) {
+        transaction->receipt.exec = receipt->exec;
+        transaction->receipt.repeats = receipt->repeats;
+        transaction->receipt.detail[0] = receipt->detail[0];
+        transaction->receipt.detail[1] = receipt->detail[1];
+    }
+}
+
 /* Executes the instruction and coalesces its access. NULL if the wave faulted. */
 static force_inline struct transaction *begin(struct cu *cu, struct wave *wave, uint64_t now)
 {
@@ -91,7 +107,7 @@ static force_inline struct transaction *begin(struct cu *cu, struct wave *wave, 
                    !pool_reserve(&cu->port->pool, data_cache_pool_lines(&scratch->coalescer)))) {
         cu_fault(cu, wave, fault_without_memory(), now);
     } else {
-        transaction->receipt = access->receipt;
+        keep_receipt(transaction, &access->receipt);
         return transaction;
     }
     return NULL;
@@ -102,7 +118,7 @@ static force_inline void land(struct cu *cu, struct transaction *transaction, ui
     struct wave *wave = transaction->wave;
     const struct inst *inst = transaction->inst;
 
-    if (returns_data(inst)) {
+    if (transaction->has_receipt) {
         inst->memory.finish(&wave->state, inst, transaction->data, &transaction->receipt);
         if (unlikely(wave->is_observed)) {
             cu_announce_load(cu, wave, inst, transaction->receipt.exec, now);
