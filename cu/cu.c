@@ -118,6 +118,7 @@ static void init(struct cu *cu, const struct cu_model *model, unsigned number)
     for (unsigned simd = 0; simd < CU_SIMDS; simd++) {
         cu->next_visit[simd] = NEVER;
         cu->simds[simd].open = UINT64_MAX;
+        cu->simds[simd].first_distant = cu->simds[simd].alarm = NEVER;
     }
 }
 
@@ -248,6 +249,7 @@ struct cu_dispatch *cu_join(struct cu *cu, unsigned number, uint64_t now)
         dispatch->run = run;
         dispatch->code_start = run->launch->program->address - SPACE_BASE;
         dispatch->code_dwords = (uint32_t)run->launch->program->dwords;
+        dispatch->stretches = run->launch->program->stretches;
         dispatch->first_wave_start = NEVER;
         fetch_warm(cu, dispatch->code_start + run->launch->warm.code_offset,
                    run->launch->warm.code_bytes);
@@ -269,12 +271,25 @@ uint64_t cu_slots_of(const struct cu *cu, const struct cu_dispatch *dispatch)
     return own;
 }
 
+struct cu_counters cu_dispatch_counters(const struct cu *cu, const struct cu_dispatch *dispatch)
+{
+    struct cu_counters counters = dispatch->counters;
+
+    for (uint64_t slots = cu_counts_early(cu) ? cu_slots_of(cu, dispatch) : 0; slots;
+         slots &= slots - 1) {
+        early_uncount(&cu->waves[lowest_bit(slots)], &counters);
+    }
+    return counters;
+}
+
 struct cu_counters cu_counters_so_far(const struct cu *cu)
 {
     struct cu_counters sum = cu->departed;
 
     for (uint32_t numbers = cu->dispatches; numbers; numbers &= numbers - 1) {
-        add_words(&sum, &place_of(cu, lowest_bit(numbers))->counters, sizeof sum);
+        const struct cu_counters own = cu_dispatch_counters(cu, place_of(cu, lowest_bit(numbers)));
+
+        add_words(&sum, &own, sizeof sum);
     }
     return sum;
 }
@@ -299,6 +314,7 @@ void cu_settle_counters(struct cu *cu, struct cu_dispatch *dispatch, uint64_t cy
 {
     struct cu_counters *counters = &dispatch->counters;
 
+    *counters = cu_dispatch_counters(cu, dispatch);
     for (uint64_t slots = cu_slots_of(cu, dispatch); slots; slots &= slots - 1) {
         struct wave *wave = &cu->waves[lowest_bit(slots)];
 

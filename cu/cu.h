@@ -4,7 +4,7 @@
  *
  *   cu.c          the CU as a part: its layout, and how dispatches join and leave it
  *   waves.c       the start, the end and the faults of waves
- *   issue/        the cycle loop, arbitration, and how a wave waits and wakes
+ *   issue/        the cycle loop, arbitration, how a wave waits and wakes, and early execution
  *   memory/       memory instructions, the first-level caches, and their requests to L2
  *   observe/      the observers of waves, and what --profile records
  */
@@ -82,14 +82,17 @@ struct pipe_block {
 struct simd {
     _Alignas(64) uint64_t ready;
     uint64_t blocked;
-    uint64_t open;         /* neither blocked, nor closed for the whole CU */
-    uint64_t scalar_loads; /* waves whose next instruction is scalar memory */
-    uint64_t distant;      /* waves that will be ready later than the wheel reaches */
+    uint64_t open;          /* neither blocked, nor closed for the whole CU */
+    uint64_t in_order;      /* waves whose next instruction has CHECK_IN_ORDER */
+    uint64_t distant;       /* waves that will be ready later than the wheel reaches */
+    uint64_t first_distant; /* the slot in which the first of them will */
+    uint64_t alarm;         /* that, or an earlier one in which a blocked unit may be free */
     uint32_t wheel_occupied;
     uint8_t waves;
     uint8_t raised; /* how many of them have a priority above 0 */
     uint8_t at_barrier;
     struct wave *by_age[SIMD_MAX_WAVES];
+    const struct inst *insts[SIMD_MAX_WAVES]; /* by rank too: their `inst`, one load sooner */
     struct pipe_block blocks[PIPE_LDS + 1];
     uint64_t wheel[WHEEL_SLOTS];
 };
@@ -201,6 +204,13 @@ static inline bool cu_runs_fast(const struct cu *cu)
     return cu->is_unhooked && !cu->profile;
 }
 
+/* See cu/issue/early.h. A profile, and the pairing of instructions, need each counted at its issue.
+ */
+static inline bool cu_counts_early(const struct cu *cu)
+{
+    return cu_runs_fast(cu) && cu->model->params->simple_per_slot == 1;
+}
+
 /* NULL unless that dispatch has joined the CU. */
 struct cu_dispatch *cu_dispatch_at(const struct cu *cu, unsigned number);
 
@@ -211,6 +221,9 @@ struct request *cu_original_request(const struct request *copy);
 uint64_t cu_slots_of(const struct cu *cu, const struct cu_dispatch *dispatch);
 
 /* ---- While the machine stands still at `cycle` ---- */
+
+/* Of what it has issued: `dispatch->counters` may be ahead. */
+struct cu_counters cu_dispatch_counters(const struct cu *cu, const struct cu_dispatch *dispatch);
 
 /* Of the dispatches that have joined, and under a profile of those that have left too. */
 struct cu_counters cu_counters_so_far(const struct cu *cu);

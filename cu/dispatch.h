@@ -15,6 +15,7 @@
 struct cu_dispatch {
     _Alignas(64) const struct kernel_run *run; /* NULL until its first group comes */
     uint64_t code_start;                       /* counted from SPACE_BASE */
+    const struct stretch *stretches;
     uint32_t code_dwords;
     struct cu_counters counters;
 

@@ -10,6 +10,9 @@ enum {
      */
     MOST_CUS_IN_HOST_CACHE = 32,
     MOST_COMPUTING_CUS_IN_HOST_CACHE = 128,
+
+    /* A wave with more of them left is unlikely to touch a register in its CU's next turn. */
+    EARLY_INSTRUCTIONS_A_TURN = 8,
 };
 
 static void prefetch_cu(const struct cu *cu)
@@ -36,12 +39,14 @@ static void add_blocks(struct prefetch_backlog *backlog, const void *start, size
     }
 }
 
-/* The ranks of the waves that are ready or wake soon. Of those that queue to compute, the oldest
- * two. */
-static force_inline uint32_t likely_ranks(const struct simd *simd)
+/*
+ * The ranks of the waves that are ready or wake soon. Of those that queue to compute, the oldest
+ * two, and none that waits for room in the vector cache.
+ */
+static force_inline uint32_t likely_ranks(const struct cu *cu, const struct simd *simd)
 {
     uint64_t computing = simd->ready & pipe_field(PIPE_VALU), younger = computing & (computing - 1);
-    uint64_t waves = simd->ready ^ (younger & (younger - 1));
+    uint64_t waves = (simd->ready ^ (younger & (younger - 1))) & ~cu->closed;
     uint32_t ranks = 0;
 
     for (uint32_t slots = simd->wheel_occupied; slots; slots &= slots - 1) {
@@ -56,11 +61,8 @@ static force_inline uint32_t likely_ranks(const struct simd *simd)
 
 static force_inline void prefetch_wave(const struct wave *wave, struct prefetch_backlog *backlog)
 {
-    const size_t first = offsetof(struct wave, state.sgpr[SGPR_VCC]) / 64 * 64;
-
-    __builtin_prefetch(wave);
-    __builtin_prefetch(wave->lgkm_done);
-    backlog->blocks[backlog->count++] = (const uint8_t *)wave + first;
+    __builtin_prefetch(&wave->state.vgprs);
+    backlog->blocks[backlog->count++] = &wave->inst;
 }
 
 static void prefetch_waves(const struct cu *cu, uint64_t end, struct prefetch_backlog *backlog)
@@ -68,7 +70,7 @@ static void prefetch_waves(const struct cu *cu, uint64_t end, struct prefetch_ba
     for (unsigned number = 0; number < CU_SIMDS; number++) {
         const struct simd *simd = &cu->simds[number];
 
-        for (uint32_t ranks = cu->next_visit[number] < end ? likely_ranks(simd) : 0; ranks;
+        for (uint32_t ranks = cu->next_visit[number] < end ? likely_ranks(cu, simd) : 0; ranks;
              ranks &= ranks - 1) {
             prefetch_wave(simd->by_age[lowest_bit(ranks)], backlog);
         }
@@ -77,13 +79,19 @@ static void prefetch_waves(const struct cu *cu, uint64_t end, struct prefetch_ba
 
 static force_inline void add_upcoming(struct prefetch_backlog *backlog, const struct wave *wave)
 {
-    const struct program *program = run_of(wave)->launch->program;
-    const uint8_t *numbers = program->upcoming[wave->inst - program->insts].vgprs;
+    if (wave->early.left > EARLY_INSTRUCTIONS_A_TURN) {
+        return;
+    }
 
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < UPCOMING_VGPRS; i++) {
-        backlog->blocks[backlog->count] = wave->state.vgprs + numbers[i];
-        backlog->count += i == 0 || numbers[i] != numbers[i - 1];
+    const struct stretch *stretch = wave->early.left
+                                        ? &wave->dispatch->stretches[wave->early_run.end]
+                                        : stretch_of(wave, wave->inst);
+
+    __builtin_prefetch(wave->state.sgpr);
+    __builtin_prefetch(&wave->state.sgpr[SGPR_VCC]);
+    __builtin_prefetch(&wave->state.sgpr[SGPR_EXEC]);
+    for (unsigned i = 0; i < stretch->upcoming.count; i++) {
+        backlog->blocks[backlog->count++] = &wave->state.vgprs[stretch->upcoming.vgprs[i]];
     }
 }
 
@@ -92,7 +100,7 @@ static void prefetch_registers(const struct cu *cu, uint64_t end, struct prefetc
     for (unsigned number = 0; number < CU_SIMDS; number++) {
         const struct simd *simd = &cu->simds[number];
 
-        for (uint32_t ranks = cu->next_visit[number] < end ? likely_ranks(simd) : 0; ranks;
+        for (uint32_t ranks = cu->next_visit[number] < end ? likely_ranks(cu, simd) : 0; ranks;
              ranks &= ranks - 1) {
             add_upcoming(backlog, simd->by_age[lowest_bit(ranks)]);
         }
@@ -106,7 +114,7 @@ static void prefetch_group(const struct cu *cu, const struct group_start *start,
     const struct kernel_run *run = cu->first_dispatch.run;
 
     for (uint32_t i = 0; run && start->dispatch == 0 && i < start->place.waves; i++) {
-        add_blocks(backlog, &cu->waves[start->wave_slots[i]], offsetof(struct wave, vm_done[1]));
+        add_blocks(backlog, &cu->waves[start->wave_slots[i]], offsetof(struct wave, early_log));
         add_blocks(backlog, cu->first_dispatch.vgprs + start->wave_slots[i] * run->vgprs,
                    run->vgprs * sizeof(vgpr));
     }
@@ -157,12 +165,15 @@ static force_inline void prefetch_behind_transaction(const struct cu *cu,
         prefetch_lines(transaction->data + miss->claim.to, miss->claim.bytes);
     }
     if (transaction->outstanding <= 2) {
-        const size_t first = offsetof(struct wave, inst) / 64 * 64;
+        const struct wave *wave = transaction->wave;
 
-        __builtin_prefetch(&transaction->receipt);
         __builtin_prefetch(transaction->next);
-        prefetch_lines((const uint8_t *)transaction->wave + first,
-                       offsetof(struct wave, vm_done[1]) - first);
+        prefetch_lines(&wave->inst, offsetof(struct wave, lgkm_done) - offsetof(struct wave, inst));
+        __builtin_prefetch(wave->vm_done);
+        if (transaction->has_receipt) {
+            __builtin_prefetch(&transaction->receipt);
+            __builtin_prefetch(&wave->state.vgprs);
+        }
     }
 }
 

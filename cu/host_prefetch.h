@@ -32,4 +32,12 @@ static force_inline void host_prefetch_step(struct prefetch_backlog *backlog)
     }
 }
 
+/* As a run of early execution starts: what was not foreseen then comes all at once. */
+static force_inline void host_prefetch_upcoming(const struct upcoming *upcoming, const vgpr *vgprs)
+{
+    for (unsigned i = 0; i < upcoming->count; i++) {
+        prefetch_lines(&vgprs[upcoming->vgprs[i]], VGPR_BYTES);
+    }
+}
+
 void cu_host_prefetch(const struct part_queue *queue, const struct port *port);

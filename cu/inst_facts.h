@@ -3,8 +3,12 @@
 
 #include <string.h>
 
+#include "base/bits.h"
+#include "base/hints.h"
 #include "cu/counters.h"
 #include "cu/isa/inst.h"
+#include "cu/issue/pipes.h"
+#include "cu/kernel/stretches.h"
 
 static inline bool is_atomic(const struct inst *inst)
 {
@@ -37,6 +41,34 @@ static inline enum slot_use control_type(const struct inst *inst)
         return ISSUED_BARRIER;
     }
     return inst->kind == INST_SENDMSG ? ISSUED_MESSAGE : ISSUED_OTHER;
+}
+
+/* Of an instruction for PIPE_VALU, or an INST_SALU. */
+static force_inline struct alu_work alu_work_on(enum pipe pipe, const struct inst *inst)
+{
+    const uint16_t slots = inst->timing.extra_slots + 1U;
+
+    return pipe == PIPE_VALU ? (struct alu_work){.vector_slots = slots, .flops = inst->flops}
+                             : (struct alu_work){.scalar_slots = slots};
+}
+
+/* Of any instruction. */
+static inline struct alu_work alu_work_of(const struct inst *inst)
+{
+    const bool is_alu = inst->timing.pipe == PIPE_VALU || inst->kind == INST_SALU;
+
+    return is_alu ? alu_work_on(inst->timing.pipe, inst) : (struct alu_work){0};
+}
+
+static force_inline void count_alu_work(struct cu_counters *counters, struct alu_work work,
+                                        uint64_t exec)
+{
+    const uint64_t lanes = count_bits(exec);
+
+    counters->SQ_ACTIVE_INST_VALU += work.vector_slots;
+    counters->SQ_THREAD_CYCLES_VALU += work.vector_slots * lanes;
+    counters->flops += work.flops * lanes;
+    counters->SQ_INST_CYCLES_SALU += work.scalar_slots;
 }
 
 static inline void count_vector_access(struct cu_counters *counters, const struct inst *inst)

@@ -31,6 +31,12 @@ void control_issue(struct cu *cu, struct wave *wave, uint64_t now);
 void control_check_barrier(struct cu *cu, struct group *group, uint64_t now);
 void control_gws_reply(struct cu *cu, struct gws_request *reply, uint64_t now);
 
+/* issue/early.multi.c: as the wave issues. False if its instruction has still to be executed. */
+bool VERSIONED(early_start_run)(const struct cu *cu, struct wave *wave);
+
+/* issue/early_uncount.c: takes out of `counters` the work that the wave has yet to issue. */
+void early_uncount(const struct wave *wave, struct cu_counters *counters);
+
 /* memory/fetch.c */
 bool fetch_finds(struct cu *cu, uint32_t sector);
 void fetch_warm(struct cu *cu, uint64_t start, uint32_t bytes); /* counted from SPACE_BASE */
@@ -80,4 +86,21 @@ static inline const struct kernel_run *run_of(const struct wave *wave)
 static inline struct cu_counters *counters_of(const struct wave *wave)
 {
     return &wave->dispatch->counters;
+}
+
+static inline const struct stretch *stretch_of(const struct wave *wave, const struct inst *inst)
+{
+    return &wave->dispatch->stretches[inst->code_offset / 4];
+}
+
+/* Of an LDS instruction that is about to run, and whose registers the wave has. */
+static force_inline uint32_t lds_conflict_cycles(const struct cu *cu, const struct wave *wave,
+                                                 const struct inst *inst)
+{
+    const struct lds_params *lds = &cu->model->params->lds;
+    const struct lds_conflicts conflicts =
+        VERSIONED(lds_find_conflicts)(&wave->state, inst, lds->banks, &cu->scratch->lds_memo);
+
+    return conflicts.bank_passes * lds->conflict_cycles +
+           conflicts.atomic_passes * lds->atomic_conflict_cycles;
 }

@@ -3,6 +3,7 @@
 
 #include "cu/dispatch.h"
 #include "cu/gws.h"
+#include "cu/issue/early.h"
 #include "cu/issue/pipes.h"
 #include "mem/message.h"
 
@@ -50,27 +51,38 @@ enum wave_wait {
 
 struct wave {
     _Alignas(64) struct wave_state state;
-    const struct inst *inst; /* the next to issue */
-    uint64_t charged_until;  /* every slot of its life before this cycle is accounted for */
-    uint8_t simd, rank;      /* rank 0 is the oldest wave of its SIMD */
-    uint8_t slot, group_slot, index_in_group;
+
+    /* What nearly every issue needs lies in one line of the host's. */
+    _Alignas(64) const struct inst *inst; /* the next to issue */
+    uint64_t charged_until; /* every slot of its life before this cycle is accounted for */
+    struct cu_dispatch *dispatch;
+    uint8_t simd, rank;  /* rank 0 is the oldest wave of its SIMD */
     uint8_t waiting_for; /* enum wave_wait */
     uint8_t last_use;    /* enum slot_use: that of the slot before charged_until */
-    bool is_observed;
-    struct cu_dispatch *dispatch;
-
+    struct early_cursor early;
     struct wait_counter vmcnt, lgkmcnt;
+
     struct transaction *oldest_access, *newest_access; /* the pending vector ones */
     uint64_t loading_vgprs; /* which they will write, by number modulo 64 */
     uint64_t id;            /* in the order of its launch */
-    uint64_t serial;        /* in the order in which the CU's waves came, of whatever launch */
     uint64_t start_cycle;
     uint32_t in_requests; /* see request_wave */
-    uint8_t home;
+    uint8_t slot, group_slot, index_in_group, home;
     uint8_t fetches; /* its prefetches and requests for code that are on their way */
-    uint32_t lgkm_done[LGKMCNT_LIMIT + 1];
+    bool is_observed;
+    bool has_steady_lds; /* nobody can write it before the wave's next barrier */
+    struct early_run early_run;
+
+    _Alignas(64) uint32_t lgkm_done[LGKMCNT_LIMIT + 1];
+    struct early_log early_log;
     uint32_t vm_done[VMCNT_LIMIT + 1];
 };
+
+/* As it was before the wave's next instruction, even if that has been executed early. */
+static inline uint64_t wave_exec_so_far(const struct wave *wave)
+{
+    return wave->early.left > 0 ? wave->early_log.execs[wave->early.exec] : wave_exec(&wave->state);
+}
 
 /* `limit` is the counter's, and its ring has one entry more. Completions keep their order. */
 static force_inline void counter_land(struct wait_counter *counter, uint32_t *ring, unsigned limit,
@@ -141,10 +153,10 @@ static inline uint32_t lgkmcnt_at(const struct wave *wave, uint64_t cycle)
     return count;
 }
 
-/* Whether the only checks are for room in the counters, and neither can be near its limit. */
+/* Whether it could wait only for room in the counters, and neither can be near its limit. */
 static force_inline bool has_plenty_of_room(const struct wave *wave, unsigned checks)
 {
-    return !(checks & ~(unsigned)(CHECK_VM_ROOM | CHECK_LGKM_ROOM)) &&
+    return !(checks & ~(unsigned)(CHECK_ROOM | CHECK_IN_ORDER)) &&
            wave->lgkmcnt.pending + wave->lgkmcnt.landed < LGKMCNT_LIMIT &&
            wave->vmcnt.pending + wave->vmcnt.landed < VMCNT_LIMIT;
 }
@@ -158,7 +170,7 @@ static force_inline uint64_t counters_allow(const struct wave *wave, unsigned ch
         return max64(checks & CHECK_VMCNT ? vmcnt_falls_to(wave, vmcnt_in(field)) : 0,
                      checks & CHECK_LGKMCNT ? lgkmcnt_falls_to(wave, lgkmcnt_in(field)) : 0);
     }
-    if (checks & CHECK_END) {
+    if (checks & CHECK_COUNTS) {
         return wave->fetches ? NEVER : max64(vmcnt_falls_to(wave, 0), lgkmcnt_falls_to(wave, 0));
     }
     return max64(checks & CHECK_VM_ROOM ? vmcnt_falls_to(wave, VMCNT_LIMIT - 1) : 0,

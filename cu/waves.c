@@ -53,7 +53,9 @@ static void start_wave(struct cu *cu, struct cu_dispatch *dispatch, const struct
     wave->vmcnt = (struct wait_counter){0};
     wave->lgkmcnt = (struct wait_counter){0};
     wave->id = start->place.first_wave_id + index;
-    wave->serial = cu->waves_started++;
+    wave->early = (struct early_cursor){0};
+    wave->early_run.number = 0;
+    wave->has_steady_lds = false;
     wave->in_requests = request_wave(run->number, wave->id);
     wave->is_observed = is_observed(run, wave->id);
     wave->start_cycle = slot_from(wave->simd, now);
@@ -142,7 +144,7 @@ static void leave_simd(struct simd *simd, unsigned rank)
     uint64_t younger = (RANK_MASK & ~low_bits(rank + 1)) * each_pipe;
 
     close_ranks(&simd->ready, younger);
-    close_ranks(&simd->scalar_loads, younger);
+    close_ranks(&simd->in_order, younger);
     close_ranks(&simd->distant, younger);
     for (uint32_t slots = simd->wheel_occupied; slots; slots &= slots - 1) {
         close_ranks(&simd->wheel[lowest_bit(slots)], younger);
@@ -151,6 +153,7 @@ static void leave_simd(struct simd *simd, unsigned rank)
     simd->waves--;
     for (; rank < simd->waves; rank++) {
         simd->by_age[rank] = simd->by_age[rank + 1];
+        simd->insts[rank] = simd->insts[rank + 1];
         simd->by_age[rank]->rank = (uint8_t)rank;
     }
 }

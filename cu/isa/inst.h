@@ -74,10 +74,12 @@ enum inst_rate {
 typedef uint32_t inst_handler(struct wave_state *wave, const struct inst *inst,
                               struct isa_thread *thread);
 
-/* Filled in by cu/kernel/program.c once the instruction is decoded. Nothing in cu/isa/ reads it. */
+/* Filled in by cu/kernel/ once the instruction is decoded. Nothing in cu/isa/ reads it. */
 struct inst_timing {
-    uint8_t extra_slots;      /* beyond the one that any instruction takes */
-    uint8_t pipe, pipe_shift; /* the second is where its field starts in a mask of waves */
+    uint8_t extra_slots; /* beyond the one that any instruction takes */
+    uint8_t pipe : 7;
+    bool writes_exec : 1;
+    uint8_t pipe_shift; /* where its pipe's field starts in a mask of waves */
     uint8_t checks;
 };
 
@@ -85,10 +87,12 @@ struct inst {
     _Alignas(64) inst_handler *execute;
     const struct opcode *opcode; /* NULL for INST_INVALID */
     uint8_t kind;                /* enum inst_kind */
-    uint8_t rate;                /* enum inst_rate */
+    uint8_t rate : 5;            /* enum inst_rate */
+    uint8_t flops : 3;           /* floating-point operations a lane: 1 for an add, 2 for an FMA */
     uint8_t dwords;              /* its length, 1 or 2 */
-    uint8_t flops;               /* floating-point operations a lane: 1 for an add, 2 for an FMA */
-    int16_t vgpr_end;            /* one past the highest VGPR that it names; AGPRs do not count */
+    uint8_t
+        next_pipe_shift; /* that of the one after it, which the issue loop wants one load sooner */
+    int16_t vgpr_end;    /* one past the highest VGPR that it names; AGPRs do not count */
     union {
         int16_t immediate;
         int16_t agpr_end; /* like vgpr_end, in an instruction that names AGPRs */

@@ -1,9 +1,29 @@
 /* The instructions that need no unit: barriers, sleeps, messages and the end of a wave. */
 #include "cu/issue/wakeup.h"
+#include "cu/memory/l1_cache.h"
 
 enum {
     SLEEP_FIELD = 127,
 };
+
+/* Of a group whose waves are all at a barrier: whether none can write LDS before the next. */
+static bool has_steady_lds(const struct cu *cu, const struct group *group)
+{
+    for (uint64_t slots = group->at_barrier; slots; slots &= slots - 1) {
+        const struct wave *wave = &cu->waves[lowest_bit(slots)];
+
+        if (stretch_of(wave, wave->inst + wave->inst->dwords)->may_write_lds) {
+            return false;
+        }
+        for (const struct transaction *access = wave->oldest_access; access;
+             access = access->next) {
+            if (access->inst->memory.addressing & ADDRESS_DATA_IN_LDS) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
 
 void control_check_barrier(struct cu *cu, struct group *group, uint64_t now)
 {
@@ -11,9 +31,12 @@ void control_check_barrier(struct cu *cu, struct group *group, uint64_t now)
         return;
     }
 
+    const bool is_steady = has_steady_lds(cu, group);
+
     for (uint64_t slots = group->at_barrier; slots; slots &= slots - 1) {
         struct wave *wave = &cu->waves[lowest_bit(slots)];
 
+        wave->has_steady_lds = is_steady;
         cu->simds[wave->simd].at_barrier--;
         wave->waiting_for = WAIT_NOTHING;
         charge_wait(cu, wave, STALL_BARRIER_WAIT, now + SLOT_CYCLES);
@@ -108,5 +131,5 @@ void control_issue(struct cu *cu, struct wave *wave, uint64_t now)
         return;
     }
     charge_issue(cu, wave, control_type(inst), now);
-    step(cu, &cu->simds[wave->simd], wave, now, cycles, STALL_SLEEP_WAIT);
+    step(cu, &cu->simds[wave->simd], turn_of(wave), now, cycles, STALL_SLEEP_WAIT);
 }

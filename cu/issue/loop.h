@@ -69,10 +69,15 @@ static never_inline unsigned arbitrate(struct cu *cu, struct simd *simd, enum pi
     return arbitrate_here(cu, simd, pipe, candidates, now);
 }
 
+static force_inline struct turn turn_at(const struct simd *simd, size_t rank)
+{
+    return (struct turn){simd->by_age[rank], simd->insts[rank], rank};
+}
+
 /* Takes one of the eligible waves out of those that are ready for the pipe. False if there is none.
  */
 static force_inline bool pick(struct cu *cu, struct simd *simd, uint64_t eligible, enum pipe pipe,
-                              uint64_t now, struct wave **wave)
+                              uint64_t now, struct turn *turn)
 {
     uint64_t candidates = eligible & pipe_field(pipe);
     unsigned rank;
@@ -88,64 +93,71 @@ static force_inline bool pick(struct cu *cu, struct simd *simd, uint64_t eligibl
         }
     } else if (picks_oldest(cu)) {
         simd->ready ^= candidates & -candidates;
-        *wave = simd->by_age[(size_t)lowest_bit(candidates) - pipe * SIMD_MAX_WAVES];
+        *turn = turn_at(simd, (size_t)lowest_bit(candidates) - pipe * SIMD_MAX_WAVES);
         return true;
     } else {
         rank = ask_policy(cu, pipe, ranks_in(eligible, pipe), now);
     }
     simd->ready ^= ready_bit(pipe, rank);
-    *wave = simd->by_age[rank];
+    *turn = turn_at(simd, rank);
     return true;
 }
 
-/* Returns the distant waves that are ready now. */
-static uint64_t attend(struct cu *cu, struct simd *simd, uint64_t now)
+static force_inline void check_block(struct cu *cu, struct simd *simd, enum pipe pipe, uint64_t now)
 {
-    uint64_t due = 0;
+    const struct pipe_block *block = &simd->blocks[pipe];
 
-    for (uint64_t blocked = simd->blocked; blocked;) {
-        unsigned pipe = lowest_bit(blocked) / SIMD_MAX_WAVES;
-        const struct pipe_block *block = &simd->blocks[pipe];
-
-        blocked &= ~pipe_field(pipe);
-        if (block->until == now) {
-            simd->blocked &= ~pipe_field(pipe);
-            simd->open = ~(simd->blocked | cu->closed);
-            charge_busy_unit(cu, simd, pipe, block->stalls_from, now);
-        } else {
-            wheel_attend(simd, block->until, now);
-        }
+    if (block->until == now) {
+        simd->blocked &= ~pipe_field(pipe);
+        simd->open = ~(simd->blocked | cu->closed);
+        charge_busy_unit(cu, simd, pipe, block->stalls_from, now);
     }
+}
+
+static force_inline uint64_t later_than(uint64_t now, uint64_t slot)
+{
+    return slot > now ? slot : NEVER;
+}
+
+static void wake_distant(struct simd *simd, uint64_t now)
+{
+    uint64_t due = 0, first = NEVER;
 
     for (uint64_t distant = simd->distant; distant; distant &= distant - 1) {
         uint64_t slot = simd->by_age[lowest_bit(distant) % SIMD_MAX_WAVES]->charged_until;
 
-        if (slot == now) {
-            due |= distant & -distant;
-        } else {
-            wheel_attend(simd, slot, now);
-        }
+        due |= slot == now ? distant & -distant : 0;
+        first = min64(first, later_than(now, slot));
     }
     simd->distant ^= due;
-    return due;
+    simd->ready |= due;
+    simd->first_distant = first;
+}
+
+static never_inline void attend_to_alarm(struct cu *cu, struct simd *simd, uint64_t now)
+{
+    check_block(cu, simd, PIPE_VALU, now);
+    check_block(cu, simd, PIPE_VMEM, now);
+    check_block(cu, simd, PIPE_LDS, now);
+    if (simd->first_distant == now) {
+        wake_distant(simd, now);
+    }
+    simd->alarm = min64(min64(simd->first_distant, later_than(now, simd->blocks[PIPE_VALU].until)),
+                        min64(later_than(now, simd->blocks[PIPE_VMEM].until),
+                              later_than(now, simd->blocks[PIPE_LDS].until)));
 }
 
 /* Units before waves, so that a wave which wakes now is not taken to have waited for a unit. */
 static force_inline void turn_wheel(struct cu *cu, struct simd *simd, uint64_t now)
 {
     unsigned index = now / SLOT_CYCLES % WHEEL_SLOTS;
-    uint64_t due;
 
-    if (!(simd->wheel_occupied >> index & 1)) {
-        return;
+    if (simd->alarm == now) {
+        attend_to_alarm(cu, simd, now);
     }
-    due = simd->wheel[index];
+    simd->ready |= simd->wheel[index];
     simd->wheel[index] = 0;
-    simd->wheel_occupied ^= 1U << index;
-    if (due & WHEEL_ATTEND) {
-        due = (due & ~WHEEL_ATTEND) | attend(cu, simd, now);
-    }
-    simd->ready |= due;
+    simd->wheel_occupied &= ~(1U << index);
 }
 
 static force_inline uint64_t eligible_waves(const struct simd *simd)
@@ -159,7 +171,7 @@ static force_inline uint64_t next_turn(const struct simd *simd, uint64_t now)
     unsigned turn = (now / SLOT_CYCLES + 1) % WHEEL_SLOTS;
     uint32_t ahead = simd->wheel_occupied >> turn | simd->wheel_occupied << -turn % WHEEL_SLOTS;
 
-    return ahead ? now + (1 + lowest_bit(ahead)) * SLOT_CYCLES : NEVER;
+    return min64(simd->alarm, ahead ? now + (1 + lowest_bit(ahead)) * SLOT_CYCLES : NEVER);
 }
 
 /* Beside a simple instruction, one of another wave. It adds nothing to the time of the ALU. */
@@ -167,142 +179,104 @@ static force_inline void issue_partner(struct cu *cu, struct simd *simd, uint32_
                                        uint64_t now)
 {
     uint64_t simple = 0;
-    struct wave *wave;
+    struct turn turn;
 
     for (; ranks; ranks &= ranks - 1) {
         if (simd->by_age[lowest_bit(ranks)]->inst->rate == RATE_PAIRED) {
             simple |= ready_bit(PIPE_VALU, lowest_bit(ranks));
         }
     }
-    if (pick(cu, simd, simple, PIPE_VALU, now, &wave)) {
-        struct cu_counters *counters = counters_of(wave);
+    if (pick(cu, simd, simple, PIPE_VALU, now, &turn)) {
+        struct cu_counters *counters = counters_of(turn.wave);
         const uint64_t slots = counters->SQ_ACTIVE_INST_VALU;
         const uint64_t lane_slots = counters->SQ_THREAD_CYCLES_VALU;
 
-        issue_alu(cu, simd, wave, PIPE_VALU, now);
+        issue_alu(cu, simd, turn, PIPE_VALU, now);
         counters->paired_instructions += counters->SQ_ACTIVE_INST_VALU - slots;
         counters->SQ_ACTIVE_INST_VALU = slots;
         counters->SQ_THREAD_CYCLES_VALU = lane_slots;
     }
 }
 
-/* One slot. A wave is ready for one pipe only, so it issues at most once. */
-static force_inline void issue(struct cu *cu, struct simd *simd, uint64_t eligible, uint64_t now)
+/*
+ * The wave has the vector ALU, which nothing else wants before `end`. Issues a row of instructions
+ * that were executed early and take one slot each, but for the last, whose slot it returns.
+ */
+static force_inline uint64_t burst(struct cu *cu, struct turn *turn, uint64_t now, uint64_t end)
 {
-    struct wave *wave;
+    struct wave *wave = turn->wave;
+    const uint64_t most = min64((uint64_t)wave->early.left, (end - now - 1) / SLOT_CYCLES);
+    uint64_t count = 0;
 
-    if (pick(cu, simd, eligible, PIPE_VALU, now, &wave)) {
-        const bool takes_partner = may_pair(cu) && wave->inst->rate == RATE_PAIRED;
+    for (; count < most; count++) {
+        const struct inst *next = turn->inst + turn->inst->dwords;
 
-        issue_alu(cu, simd, wave, PIPE_VALU, now);
-        if (takes_partner) {
-            issue_partner(cu, simd, ranks_in(eligible, PIPE_VALU) & ~(1U << wave->rank), now);
+        if (!is_plain(next) && (next->timing.pipe != PIPE_VALU || next->timing.extra_slots ||
+                                !is_at_hand(cu, wave, next))) {
+            break;
+        }
+        if (!COUNTS_EARLY) {
+            run_alu(cu, wave, turn->inst, PIPE_VALU, now + count * SLOT_CYCLES);
+            wave->inst = next;
+        }
+        turn->inst = next;
+    }
+
+    /* This is all that is left of run_alu. */
+    if (COUNTS_EARLY) {
+        wave->inst = turn->inst;
+        wave->early.left = (int16_t)(wave->early.left - (int)count);
+        counters_of(wave)->slots[ISSUED_VALU] += count;
+    }
+    return now + count * SLOT_CYCLES;
+}
+
+/* While all eligible waves want the vector ALU, a greedy policy leaves it with one of them. */
+static force_inline bool may_burst(const struct cu *cu, const struct inst *inst, uint64_t eligible)
+{
+    const bool is_alone = !(eligible & (eligible - 1));
+
+    return eligible < ready_bit(PIPE_SCALAR, 0) && is_plain(inst + inst->dwords) &&
+           !inst->timing.extra_slots &&
+           (is_alone || (!may_pair(cu) && (picks_oldest(cu) || cu->scheduler->is_greedy)));
+}
+
+/*
+ * One slot, or a burst that ends before `horizon`. Returns the last slot that was used. A wave is
+ * ready for one pipe only, so it issues at most once in each.
+ */
+static force_inline uint64_t issue(struct cu *cu, struct simd *simd, uint64_t eligible,
+                                   uint64_t now, uint64_t horizon)
+{
+    struct turn turn;
+
+    if (pick(cu, simd, eligible, PIPE_VALU, now, &turn)) {
+        if (may_burst(cu, turn.inst, eligible)) {
+            now = burst(cu, &turn, now, min64(horizon, next_turn(simd, now)));
+        }
+        issue_alu(cu, simd, turn, PIPE_VALU, now);
+        if (may_pair(cu) && turn.inst->rate == RATE_PAIRED) {
+            issue_partner(cu, simd, ranks_in(eligible, PIPE_VALU) & ~(1U << turn.rank), now);
         }
     }
-    if (pick(cu, simd, eligible, PIPE_SCALAR, now, &wave)) {
-        issue_scalar(cu, simd, wave, now);
+    if (pick(cu, simd, eligible, PIPE_SCALAR, now, &turn)) {
+        issue_scalar(cu, simd, turn, now);
     }
     if (eligible < ready_bit(PIPE_VMEM, 0)) {
-        return;
+        return now;
     }
 
-    if (pick(cu, simd, eligible, PIPE_VMEM, now, &wave)) {
-        issue_vector_memory(cu, simd, wave, now);
+    if (pick(cu, simd, eligible, PIPE_VMEM, now, &turn)) {
+        issue_vector_memory(cu, simd, turn, now);
     }
-    if (pick(cu, simd, eligible, PIPE_LDS, now, &wave)) {
-        issue_lds(cu, simd, wave, now);
+    if (pick(cu, simd, eligible, PIPE_LDS, now, &turn)) {
+        issue_lds(cu, simd, turn, now);
     }
-    if (pick(cu, simd, eligible, PIPE_BRANCH, now, &wave)) {
-        issue_branch(cu, simd, wave, now);
+    if (pick(cu, simd, eligible, PIPE_BRANCH, now, &turn)) {
+        issue_branch(cu, simd, turn, now);
     }
     issue_last_field(cu, simd, eligible, now);
-}
-
-/* For a wave alone, after `inst`: whether only a delay holds it up, and not as far as `end`. */
-static force_inline bool waits_out_delay(struct cu *cu, struct wave *wave, const struct inst *inst,
-                                         uint64_t next_slot, uint64_t end)
-{
-    const struct inst *next = inst + inst->dwords;
-
-    if (next->timing.checks != CHECK_DELAY || next_slot + delay_of(next) >= end ||
-        inst->timing.extra_slots || !picks_oldest(cu)) {
-        return false;
-    }
-    wave->inst = next;
-    charge_delay(cu, wave, next);
-    return true;
-}
-
-/*
- * The wave has been picked, and until `end` nothing else can want a pipe up to `last_pipe` and get
- * it. Issues its ALU instructions one after another, and returns the slot of the last.
- */
-static force_inline uint64_t burst(struct cu *cu, struct simd *simd, struct wave *wave,
-                                   enum pipe last_pipe, uint64_t end, uint64_t now)
-{
-    const struct inst *inst = wave->inst;
-
-    for (;;) {
-        enum pipe pipe = last_pipe == PIPE_VALU ? PIPE_VALU : inst->timing.pipe;
-
-        if (!run_alu(cu, wave, inst, pipe, now)) {
-            return now;
-        }
-
-        const struct inst *next = inst + inst->dwords;
-        uint64_t next_slot = now + cycles_of(inst);
-
-        if (next_slot >= end || next->timing.pipe > last_pipe) {
-            finish_alu(cu, simd, wave, inst, pipe, now);
-            return now;
-        }
-        if (unlikely(!is_at_hand(cu, wave, next))) {
-            if (last_pipe != PIPE_SCALAR || simd->ready ||
-                !waits_out_delay(cu, wave, inst, next_slot, end)) {
-                finish_alu(cu, simd, wave, inst, pipe, now);
-                return now;
-            }
-            next_slot += delay_of(next);
-        }
-
-        wave->inst = next;
-        if (unlikely(inst->timing.extra_slots)) {
-            charge_wait(cu, wave, STALL_ALU_DEPENDENCY, next_slot);
-            charge_busy_unit(cu, simd, PIPE_VALU, now + SLOT_CYCLES, next_slot);
-        }
-        if (!picks_oldest(cu) && next->timing.pipe != pipe) {
-            ask_policy(cu, next->timing.pipe, 1U << wave->rank, next_slot);
-        }
-        inst = next;
-        now = next_slot;
-    }
-}
-
-/*
- * While all eligible waves want the vector ALU, a greedy policy leaves it with one of them until
- * the wheel wakes another. A wave that is alone has the scalar ALU too. Returns the last slot that
- * was used, or NEVER if it is not so.
- */
-static force_inline uint64_t try_burst(struct cu *cu, struct simd *simd, uint64_t eligible,
-                                       uint64_t now, uint64_t horizon)
-{
-    bool is_alone = !(eligible & (eligible - 1)) && !(simd->blocked & pipe_field(PIPE_VALU));
-    struct wave *wave = NULL;
-
-    if (eligible >= ready_bit(PIPE_SCALAR + is_alone, 0) || unlikely(simd->raised) ||
-        !(is_alone || picks_oldest(cu) || cu->scheduler->is_greedy) ||
-        (may_pair(cu) && !is_alone)) {
-        return NEVER;
-    }
-
-    uint64_t end = min64(horizon, next_turn(simd, now));
-
-    if (end <= now + SLOT_CYCLES || !(pick(cu, simd, eligible, PIPE_VALU, now, &wave) ||
-                                      pick(cu, simd, eligible, PIPE_SCALAR, now, &wave))) {
-        return NEVER;
-    }
-    return is_alone ? burst(cu, simd, wave, PIPE_SCALAR, end, now)
-                    : burst(cu, simd, wave, PIPE_VALU, end, now);
+    return now;
 }
 
 static force_inline uint64_t first_visit(const struct cu *cu)
@@ -319,7 +293,7 @@ static force_inline uint64_t run_slot(struct cu *cu, uint64_t now)
     __asm__("" : "+r"(simd));
     turn_wheel(cu, simd, now);
     if (eligible_waves(simd)) {
-        issue(cu, simd, eligible_waves(simd), now);
+        issue(cu, simd, eligible_waves(simd), now, now + 1);
     }
     cu->next_visit[now % CU_SIMDS] =
         likely(eligible_waves(simd)) ? now + SLOT_CYCLES : next_turn(simd, now);
@@ -348,23 +322,15 @@ static force_inline uint64_t run_simd(struct cu *cu, uint64_t now, uint64_t hori
     }
 
     do {
-        uint64_t eligible, last = NEVER;
+        uint64_t eligible;
 
         turn_wheel(cu, simd, now);
         eligible = eligible_waves(simd);
-        if (eligible & (shared_pipes | simd->scalar_loads)) {
-            if (now > others) {
-                break;
-            }
-        } else if (eligible) {
-            last = try_burst(cu, simd, eligible, now, horizon);
+        if (eligible & (shared_pipes | simd->in_order) && now > others) {
+            cu->next_visit[number] = now;
+            return others;
         }
-
-        if (last != NEVER) {
-            now = last;
-        } else if (eligible) {
-            issue(cu, simd, eligible, now);
-        }
+        now = issue(cu, simd, eligible, now, horizon);
         now = likely(eligible_waves(simd)) ? now + SLOT_CYCLES : next_turn(simd, now);
 
         if (eligible & pipe_field(PIPE_INTERNAL)) {
@@ -373,7 +339,13 @@ static force_inline uint64_t run_simd(struct cu *cu, uint64_t now, uint64_t hori
         }
     } while (now < horizon);
     cu->next_visit[number] = now;
-    return min64(now, others);
+
+    /* As a branch, which the host can guess, so that the next SIMD need not wait for `now`. */
+    if (others < now) {
+        __asm__ volatile("");
+        return others;
+    }
+    return now;
 }
 
 static force_inline void receive(struct cu *cu, void *message, uint64_t now)

@@ -23,7 +23,7 @@ static inline uint64_t take_valu_for_matrix(struct simd *simd, const struct inst
             : (struct pipe_block){now + SLOT_CYCLES, now + has_used_valu * SLOT_CYCLES};
 
     if (block.until + cycles > now + SLOT_CYCLES) {
-        block_pipe(simd, PIPE_VALU, block.stalls_from, block.until + cycles, now);
+        block_pipe(simd, PIPE_VALU, block.stalls_from, block.until + cycles);
     }
     return inst->matrix.holds_valu ? block.until : now;
 }
@@ -36,7 +36,7 @@ static inline void start_matrix(struct cu *cu, struct simd *simd, struct wave *w
     struct cu_counters *counters = counters_of(wave);
 
     simd->ready ^= ready_bit_for(inst, wave);
-    if (execute(cu, wave, inst, now) == ISA_FAULT) {
+    if (!is_early(cu, wave) && execute(cu, wave, inst, now) == ISA_FAULT) {
         return;
     }
     SIMD_MATRIX_FREE(simd) =
@@ -52,7 +52,7 @@ static inline void start_matrix(struct cu *cu, struct simd *simd, struct wave *w
         counters->flops += inst->matrix.operations;
     }
     charge_slot(cu, wave, ISSUED_MATRIX, now);
-    step(cu, simd, wave, now, SLOT_CYCLES, STALL_ALU_DEPENDENCY);
+    step(cu, simd, turn_of(wave), now, SLOT_CYCLES, STALL_ALU_DEPENDENCY);
 }
 
 /* They are ready again when the unit is free. Until then the oldest counts as picked. */

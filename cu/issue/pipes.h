@@ -31,14 +31,15 @@ static inline unsigned field_of_pipe(enum pipe pipe)
 /* What may hold a wave up on its way to an instruction. */
 enum inst_check {
     CHECK_FETCH = 1, /* it is the first to reach into a line of code */
-    CHECK_VMCNT = 2, /* it waits for the count that it names */
+    CHECK_VMCNT = 2, /* it waits for the count that it names; s_endpgm for 0, and for prefetches */
     CHECK_LGKMCNT = 4,
-    CHECK_END = 8,      /* it waits for both counters to reach 0, and for its prefetches */
+    CHECK_IN_ORDER = 8, /* its pipe is the SIMD's own, but it reads what all SIMDs share */
     CHECK_VM_ROOM = 16, /* it must not overflow vmcnt */
     CHECK_LGKM_ROOM = 32,
     CHECK_AHEAD = 64,  /* it is issued without being picked */
     CHECK_DELAY = 128, /* what runs into it is late: see cu/kernel/delays.h */
-    CHECK_COUNTERS = CHECK_VMCNT | CHECK_LGKMCNT | CHECK_END | CHECK_VM_ROOM | CHECK_LGKM_ROOM,
+    CHECK_COUNTS = CHECK_VMCNT | CHECK_LGKMCNT,
+    CHECK_ROOM = CHECK_VM_ROOM | CHECK_LGKM_ROOM,
 };
 
 enum {

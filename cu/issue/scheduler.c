@@ -40,7 +40,7 @@ void scheduling_start_wave(struct cu *cu, const struct wave *wave, uint64_t now)
     view->now = &scheduling->now;
     wave_view_open(view, (vegasim_wave){
                              .id = wave->id,
-                             .serial = wave->serial,
+                             .serial = cu->waves_started++,
                              .start_cycle = wave->start_cycle,
                              .slot = wave->slot,
                              .simd = wave->simd,

@@ -24,72 +24,77 @@ static force_inline uint32_t execute(struct cu *cu, struct wave *wave, const str
     return result;
 }
 
+/* As the wave issues: whether its instruction has been executed early, or now is. */
+static force_inline bool is_early(const struct cu *cu, struct wave *wave)
+{
+    return is_unhooked(cu) &&
+           (likely(--wave->early.left >= 0) || VERSIONED(early_start_run)(cu, wave));
+}
+
+static force_inline uint32_t take_early_outcome(struct wave *wave)
+{
+    return wave->early_log.outcomes[wave->early.outcome++];
+}
+
 /* Executes and counts an ALU instruction, in the wave's slot `now`. False if the wave faulted. */
 static force_inline bool run_alu(struct cu *cu, struct wave *wave, const struct inst *inst,
                                  enum pipe pipe, uint64_t now)
 {
-    uint64_t exec = wave_exec(&wave->state);
+    if (unlikely(!is_early(cu, wave))) {
+        const uint64_t exec = wave_exec(&wave->state);
 
-    if (execute(cu, wave, inst, now) == ISA_FAULT) {
-        return false;
+        cu->simds[wave->simd].in_order &= ~ready_bit_for(inst, wave);
+        if (execute(cu, wave, inst, now) == ISA_FAULT) {
+            return false;
+        }
+        count_alu_work(counters_of(wave), alu_work_on(pipe, inst), exec);
+    } else if (!COUNTS_EARLY) {
+        count_alu_work(counters_of(wave), alu_work_on(pipe, inst),
+                       wave->early_log.execs[wave->early.exec]);
+        wave->early.exec += inst->timing.writes_exec;
     }
-
-    uint64_t slots = inst->timing.extra_slots + 1U, lanes = count_bits(exec);
-    struct cu_counters *counters = counters_of(wave);
-
-    if (pipe == PIPE_VALU) {
-        counters->SQ_ACTIVE_INST_VALU += slots;
-        counters->SQ_THREAD_CYCLES_VALU += slots * lanes;
-        counters->flops += inst->flops * lanes;
-        charge_slot(cu, wave, ISSUED_VALU, now);
-    } else {
-        counters->SQ_INST_CYCLES_SALU += slots;
-        charge_slot(cu, wave, ISSUED_SCALAR, now);
-    }
+    charge_slot(cu, wave, pipe == PIPE_VALU ? ISSUED_VALU : ISSUED_SCALAR, now);
     between_instructions(cu);
     return true;
 }
 
-/* The wave's instruction has run, and nothing follows it at once. */
-static force_inline void finish_alu(struct cu *cu, struct simd *simd, struct wave *wave,
-                                    const struct inst *inst, enum pipe pipe, uint64_t now)
-{
-    const struct inst *next = inst + inst->dwords;
-
-    wave->inst = next;
-    if (unlikely(inst->timing.extra_slots)) {
-        if (pipe == PIPE_VALU) {
-            block_pipe(simd, PIPE_VALU, now + SLOT_CYCLES, now + cycles_of(inst), now);
-        }
-        wave->last_use = STALL_ALU_DEPENDENCY;
-        charge(cu, wave, STALL_ALU_DEPENDENCY, now + cycles_of(inst));
-    }
-    go_on(cu, simd, wave, next, now);
-}
-
-static force_inline void issue_alu(struct cu *cu, struct simd *simd, struct wave *wave,
+static force_inline void issue_alu(struct cu *cu, struct simd *simd, struct turn turn,
                                    enum pipe pipe, uint64_t now)
 {
-    const struct inst *inst = wave->inst;
+    struct wave *wave = turn.wave;
+    const struct inst *inst = turn.inst;
+    const uint64_t until = now + cycles_of(inst);
 
-    if (run_alu(cu, wave, inst, pipe, now)) {
-        finish_alu(cu, simd, wave, inst, pipe, now);
+    if (!run_alu(cu, wave, inst, pipe, now)) {
+        return;
     }
+    if (likely(!inst->timing.extra_slots)) {
+        go_on(cu, simd, turn, now + SLOT_CYCLES, now);
+        return;
+    }
+    if (pipe == PIPE_VALU) {
+        block_pipe(simd, PIPE_VALU, now + SLOT_CYCLES, until);
+    }
+    wave->inst = inst + inst->dwords;
+    wave->last_use = STALL_ALU_DEPENDENCY;
+    charge(cu, wave, STALL_ALU_DEPENDENCY, until);
+    go_on(cu, simd, turn, until, now);
 }
 
-static force_inline void issue_scalar(struct cu *cu, struct simd *simd, struct wave *wave,
+static force_inline void issue_scalar(struct cu *cu, struct simd *simd, struct turn turn,
                                       uint64_t now)
 {
-    if (wave->inst->kind != INST_SMEM) {
-        issue_alu(cu, simd, wave, PIPE_SCALAR, now);
+    struct wave *wave = turn.wave;
+    if (turn.inst->kind != INST_SMEM) {
+        issue_alu(cu, simd, turn, PIPE_SCALAR, now);
         return;
     }
 
-    simd->scalar_loads &= ~ready_bit(PIPE_SCALAR, wave->rank);
+    simd->in_order &= ~ready_bit(PIPE_SCALAR, (unsigned)turn.rank);
     if (VERSIONED(memory_start_scalar)(cu, wave, now)) {
         counters_of(wave)->SQ_INSTS_SMEM++;
         charge_slot(cu, wave, ISSUED_SCALAR, now);
-        step(cu, simd, wave, now, cycles_of(wave->inst), STALL_ALU_DEPENDENCY);
+        step(cu, simd, turn, now, cycles_of(turn.inst), STALL_ALU_DEPENDENCY);
     }
 }
 
@@ -108,44 +113,44 @@ static force_inline void charge_shared_issue(struct cu *cu, struct simd *simd, s
         charge(cu, wave, STALL_ARBITER_NOT_WIN, now);
         wave->last_use = STALL_ARBITER_WIN_EX_STALL;
         charge(cu, wave, STALL_ARBITER_WIN_EX_STALL, slot);
-        block_pipe(simd, pipe, NEVER, slot + SLOT_CYCLES, now);
+        block_pipe(simd, pipe, NEVER, slot + SLOT_CYCLES);
     }
     charge_slot(cu, wave, type, slot);
 }
 
-static force_inline void issue_vector_memory(struct cu *cu, struct simd *simd, struct wave *wave,
+static force_inline void issue_vector_memory(struct cu *cu, struct simd *simd, struct turn turn,
                                              uint64_t now)
 {
+    struct wave *wave = turn.wave;
     uint64_t accepted = VERSIONED(memory_start_vector)(cu, wave, now);
     enum slot_use type = wave->inst->kind == INST_FLAT ? ISSUED_FLAT : ISSUED_TEX;
 
     if (accepted != NEVER) {
         charge_shared_issue(cu, simd, wave, PIPE_VMEM, type, now, accepted);
-        step(cu, simd, wave, now, SLOT_CYCLES, STALL_ALU_DEPENDENCY);
+        step(cu, simd, turn, now, SLOT_CYCLES, STALL_ALU_DEPENDENCY);
     }
 }
 
-static force_inline void issue_lds(struct cu *cu, struct simd *simd, struct wave *wave,
-                                   uint64_t now)
+static force_inline void issue_lds(struct cu *cu, struct simd *simd, struct turn turn, uint64_t now)
 {
+    struct wave *wave = turn.wave;
     const struct lds_params *lds = &cu->model->params->lds;
-    const struct inst *inst = wave->inst;
-    struct lds_conflicts conflicts = {0};
+    const struct inst *inst = turn.inst;
     uint32_t lost_cycles, cycles;
     uint64_t start;
 
-    if (likely(inst->vgpr_end <= wave->state.vgpr_count)) {
-        conflicts =
-            VERSIONED(lds_find_conflicts)(&wave->state, inst, lds->banks, &cu->scratch->lds_memo);
-    }
-    if (execute(cu, wave, inst, now) == ISA_FAULT) {
-        return;
+    if (is_early(cu, wave)) {
+        lost_cycles = take_early_outcome(wave);
+    } else {
+        lost_cycles =
+            inst->vgpr_end <= wave->state.vgpr_count ? lds_conflict_cycles(cu, wave, inst) : 0;
+        if (execute(cu, wave, inst, now) == ISA_FAULT) {
+            return;
+        }
     }
 
     between_instructions(cu);
     start = max64(now, cu->lds_free);
-    lost_cycles = conflicts.bank_passes * lds->conflict_cycles +
-                  conflicts.atomic_passes * lds->atomic_conflict_cycles;
     cycles = lds->pipe_cycles[inst->rate] + lost_cycles;
     cu->lds_free = start + cycles;
     counters_of(wave)->SQ_LDS_BANK_CONFLICT += lost_cycles;
@@ -154,18 +159,16 @@ static force_inline void issue_lds(struct cu *cu, struct simd *simd, struct wave
 
     charge_shared_issue(cu, simd, wave, PIPE_LDS, ISSUED_LDS, now,
                         start - min64(start, lds->queue_cycles));
-    step(cu, simd, wave, now, cycles_of(inst), STALL_ALU_DEPENDENCY);
+    step(cu, simd, turn, now, cycles_of(inst), STALL_ALU_DEPENDENCY);
 }
 
 /* Where a taken branch or a jump goes. NULL if that makes the wave fault. */
 static force_inline const struct inst *find_target(struct cu *cu, struct wave *wave,
                                                    const struct inst *inst, uint64_t now)
 {
-    int64_t distance = inst->dwords + inst->immediate;
-
     if (likely(inst->kind == INST_BRANCH &&
-               (uint64_t)(inst->code_offset / 4 + distance) < wave->dispatch->code_dwords)) {
-        return inst + distance;
+               branch_target_dword(inst) < wave->dispatch->code_dwords)) {
+        return inst + inst->dwords + inst->immediate;
     }
 
     const struct program *program = run_of(wave)->launch->program;
@@ -179,16 +182,17 @@ static force_inline const struct inst *find_target(struct cu *cu, struct wave *w
     return target;
 }
 
-static force_inline void issue_branch(struct cu *cu, struct simd *simd, struct wave *wave,
+static force_inline void issue_branch(struct cu *cu, struct simd *simd, struct turn turn,
                                       uint64_t now)
 {
-    const struct inst *inst = wave->inst, *target;
-    uint32_t taken = execute(cu, wave, inst, now);
+    struct wave *wave = turn.wave;
+    const struct inst *inst = turn.inst, *target;
+    uint32_t taken = is_early(cu, wave) ? take_early_outcome(wave) : execute(cu, wave, inst, now);
     bool is_jump = inst->kind == INST_JUMP;
 
     if (!taken && !is_jump) {
         charge_slot(cu, wave, ISSUED_BRANCH_NOT_TAKEN, now);
-        step(cu, simd, wave, now, SLOT_CYCLES, STALL_ALU_DEPENDENCY);
+        step(cu, simd, turn, now, SLOT_CYCLES, STALL_ALU_DEPENDENCY);
         return;
     }
     if (taken == ISA_FAULT || !(target = find_target(cu, wave, inst, now))) {

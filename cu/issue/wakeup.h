@@ -2,8 +2,9 @@
  * How a wave waits and wakes.
  *
  * A resident wave is in one of three states. It is ready, with a bit in its SIMD's mask for the
- * pipe that it needs. Or that bit lies in the SIMD's wheel, at the slot in which it will be ready.
- * Or it is waiting for a reply or for other waves, and is not looked at until they come.
+ * pipe that it needs. Or that bit lies in the SIMD's wheel, at the slot in which it will be ready,
+ * or among the distant ones if the wheel does not reach so far. Or it is waiting for a reply or for
+ * other waves, and is not looked at until they come.
  *
  * Its slots are charged in runs, when its state changes: a wait as soon as its end is known, and
  * the time that it spent ready when it issues. The fast loop leaves the latter to
@@ -30,15 +31,15 @@
 #define MAY_PAIR false
 #endif
 
+/* True in the builds for a CU of which cu_counts_early holds. */
+#define COUNTS_EARLY (IS_FAST && !MAY_PAIR)
+
 enum {
     SLOT_CYCLES = CU_SIMDS,
     WHEEL_REACH_CYCLES = (WHEEL_SLOTS - 2) * SLOT_CYCLES,
 };
 
 #define RANK_MASK ((UINT64_C(1) << SIMD_MAX_WAVES) - 1)
-
-/* In the wheel: a blocked unit may be free, or a distant wave may have come within reach. */
-#define WHEEL_ATTEND (UINT64_C(1) << 63)
 
 static inline uint64_t pipe_field(unsigned pipe)
 {
@@ -58,6 +59,13 @@ static inline uint64_t ready_bit(unsigned pipe, unsigned rank)
 static inline uint64_t ready_bit_for(const struct inst *inst, const struct wave *wave)
 {
     return bit((unsigned)inst->timing.pipe_shift + wave->rank);
+}
+
+/* A vector instruction of one slot, with nothing to check before it. */
+static inline bool is_plain(const struct inst *inst)
+{
+    return memcmp(&inst->timing, &(struct inst_timing){.pipe = PIPE_VALU}, sizeof inst->timing) ==
+           0;
 }
 
 /* Of a wave that is ready in the last field. */
@@ -179,37 +187,37 @@ static force_inline void wheel_put(struct simd *simd, uint64_t slot, uint64_t bi
     simd->wheel_occupied |= 1U << slot / SLOT_CYCLES % WHEEL_SLOTS;
 }
 
-/* Has the SIMD attend to something at `slot`, or as near to it as the wheel reaches. */
-static inline uint64_t wheel_attend(struct simd *simd, uint64_t slot, uint64_t now)
+static force_inline void wake_at(struct simd *simd, uint64_t bit, uint64_t slot, uint64_t now)
 {
-    slot = min64(slot, slot_from(slot % CU_SIMDS, now + WHEEL_REACH_CYCLES));
-    wheel_put(simd, slot, WHEEL_ATTEND);
-    return slot;
+    if (likely(slot - now <= WHEEL_REACH_CYCLES)) {
+        wheel_put(simd, slot, bit);
+    } else {
+        simd->distant |= bit;
+        simd->first_distant = min64(simd->first_distant, slot);
+        simd->alarm = min64(simd->alarm, slot);
+    }
 }
 
 /* The wave will be ready when its charged slots are over. Returns when its SIMD must next look. */
 static force_inline uint64_t become_ready(struct simd *simd, const struct wave *wave, uint64_t bit,
                                           uint64_t now)
 {
-    uint64_t slot = wave->charged_until;
+    const uint64_t slot = wave->charged_until;
 
-    if (likely(slot - now <= WHEEL_REACH_CYCLES)) {
-        wheel_put(simd, slot, bit);
-        return slot;
-    }
-    simd->distant |= bit;
-    return wheel_attend(simd, slot, now);
+    simd->insts[wave->rank] = wave->inst;
+    wake_at(simd, bit, slot, now);
+    return slot;
 }
 
 /* The SIMD, which is issuing now, gives the unit nothing before `until`. From `from` that is a
  * stall. */
 static force_inline void block_pipe(struct simd *simd, enum pipe pipe, uint64_t from,
-                                    uint64_t until, uint64_t now)
+                                    uint64_t until)
 {
     simd->blocked |= pipe_field(pipe);
     simd->open &= ~pipe_field(pipe);
     simd->blocks[pipe] = (struct pipe_block){from, until};
-    wheel_attend(simd, until, now);
+    simd->alarm = min64(simd->alarm, until);
 }
 
 static inline void set_closed(struct cu *cu, uint64_t closed)
@@ -221,6 +229,13 @@ static inline void set_closed(struct cu *cu, uint64_t closed)
 }
 
 /* ---- From one instruction to the next ---- */
+
+/* A wave that has been picked. */
+struct turn {
+    struct wave *wave;
+    const struct inst *inst;
+    size_t rank;
+};
 
 static inline enum slot_use counter_stall(const struct inst *inst)
 {
@@ -282,7 +297,7 @@ static inline uint64_t approach(struct cu *cu, struct simd *simd, struct wave *w
             wave->waiting_for = WAIT_FETCH;
             return become_ready(simd, wave, ready_bit(PIPE_INTERNAL, wave->rank), now);
         }
-        if (checks & CHECK_COUNTERS) {
+        if (checks & (CHECK_COUNTS | CHECK_ROOM)) {
             uint64_t allowed = counters_allow(wave, checks);
 
             if (allowed == NEVER) {
@@ -297,8 +312,8 @@ static inline uint64_t approach(struct cu *cu, struct simd *simd, struct wave *w
         issue_ahead(cu, wave);
     }
 
-    if (wave->inst->kind == INST_SMEM) {
-        simd->scalar_loads |= ready_bit(PIPE_SCALAR, wave->rank);
+    if (checks & CHECK_IN_ORDER) {
+        simd->in_order |= ready_bit_for(wave->inst, wave);
     }
     return become_ready(simd, wave, ready_bit_for(wave->inst, wave), now);
 }
@@ -322,15 +337,24 @@ static force_inline bool is_at_hand(struct cu *cu, const struct wave *wave, cons
            (inst->timing.checks == CHECK_FETCH && has_code(cu, wave, sector_to_fetch(wave, inst)));
 }
 
-/* After an issue in the slot `now`, and any wait that follows from it. `next` is wave->inst. */
-static force_inline void go_on(struct cu *cu, struct simd *simd, struct wave *wave,
-                               const struct inst *next, uint64_t now)
+/*
+ * After an issue in the slot `now`: moves to the next instruction, which cannot go before the slot
+ * `until`. The wave is charged up to there.
+ */
+static force_inline void go_on(struct cu *cu, struct simd *simd, struct turn turn, uint64_t until,
+                               uint64_t now)
 {
+    struct wave *wave = turn.wave;
+    const struct inst *next = turn.inst + turn.inst->dwords;
+    const uint64_t ready = bit(turn.inst->next_pipe_shift + (unsigned)turn.rank);
+
+    wave->inst = simd->insts[turn.rank] = next;
     if (!is_at_hand(cu, wave, next)) {
         if (has_plenty_of_room(wave, next->timing.checks)) {
-            simd->scalar_loads |= next->kind == INST_SMEM ? ready_bit_for(next, wave) : 0;
+            simd->in_order |= next->timing.checks & CHECK_IN_ORDER ? ready : 0;
         } else if (next->timing.checks == CHECK_DELAY) {
             if (!simd->ready) {
+                until += delay_of(next);
                 charge_delay(cu, wave, next);
             }
         } else {
@@ -339,25 +363,29 @@ static force_inline void go_on(struct cu *cu, struct simd *simd, struct wave *wa
         }
     }
 
-    if (likely(wave->charged_until == now + SLOT_CYCLES)) {
-        simd->ready |= ready_bit_for(next, wave);
+    if (likely(until == now + SLOT_CYCLES)) {
+        simd->ready |= ready;
     } else {
-        become_ready(simd, wave, ready_bit_for(next, wave), now);
+        wake_at(simd, ready, until, now);
     }
 }
 
-/* After an issue: moves to the next instruction, which cannot go until this one has had `cycles`.
- */
-static force_inline void step(struct cu *cu, struct simd *simd, struct wave *wave, uint64_t now,
+/* The same for an instruction that takes `cycles`. */
+static force_inline void step(struct cu *cu, struct simd *simd, struct turn turn, uint64_t now,
                               uint64_t cycles, enum slot_use reason)
 {
-    const struct inst *next = wave->inst + wave->inst->dwords;
+    struct wave *wave = turn.wave;
 
-    wave->inst = next;
     if (cycles > SLOT_CYCLES) {
+        wave->inst = turn.inst + turn.inst->dwords;
         charge_wait(cu, wave, reason, wave->charged_until - SLOT_CYCLES + cycles);
     }
-    go_on(cu, simd, wave, next, now);
+    go_on(cu, simd, turn, wave->charged_until, now);
+}
+
+static force_inline struct turn turn_of(struct wave *wave)
+{
+    return (struct turn){wave, wave->inst, wave->rank};
 }
 
 /* The wave has its instruction, and what else it was waiting for may have come. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cu/isa/operand.h"
 #include "cu/issue/pipes.h"
 #include "cu/kernel/delays.h"
 #include "cu/kernel/pairing.h"
@@ -29,6 +30,15 @@ static enum pipe pipe_of(const struct inst *inst)
     }
 }
 
+static bool has_lds_operand(const struct inst *inst)
+{
+    const struct vector_source *source = inst->vector.source;
+
+    return !inst_is_matrix(inst) &&
+           (source[0].code == OPERAND_LDS_DIRECT || source[1].code == OPERAND_LDS_DIRECT ||
+            source[2].code == OPERAND_LDS_DIRECT);
+}
+
 static unsigned checks_of(const struct inst *inst)
 {
     switch (inst->kind) {
@@ -39,10 +49,13 @@ static unsigned checks_of(const struct inst *inst)
     case INST_NOP:
         return CHECK_AHEAD;
     case INST_ENDPGM:
-        return CHECK_END;
+        return CHECK_COUNTS;
+    case INST_VALU:
+        return has_lds_operand(inst) ? CHECK_IN_ORDER : 0;
     case INST_LDS:
-    case INST_SMEM:
         return CHECK_LGKM_ROOM;
+    case INST_SMEM:
+        return CHECK_LGKM_ROOM | CHECK_IN_ORDER;
     case INST_BUFFER:
     case INST_FLAT:
         return CHECK_VM_ROOM | (inst->memory.counts_lgkm ? CHECK_LGKM_ROOM : 0);
@@ -69,66 +82,10 @@ static struct inst_timing timing_of(const struct inst *inst, uint64_t pc,
 
     return (struct inst_timing){
         .extra_slots = (uint8_t)(max64(slots_of(inst, params), 1) - 1),
-        .pipe = (uint8_t)pipe_of(inst),
+        .pipe = pipe_of(inst) & 7,
         .pipe_shift = (uint8_t)(field_of_pipe(pipe_of(inst)) * SIMD_MAX_WAVES),
         .checks = (uint8_t)checks,
     };
-}
-
-/* Moves a register to the front of the list. */
-static void expect_vgpr(struct upcoming *upcoming, const struct inst *inst, unsigned number)
-{
-    unsigned place = 0;
-
-    if ((int)number >= inst->vgpr_end) {
-        return;
-    }
-    while (place < UPCOMING_VGPRS - 1 && upcoming->vgprs[place] != number) {
-        place++;
-    }
-    memmove(&upcoming->vgprs[1], &upcoming->vgprs[0], place);
-    upcoming->vgprs[0] = (uint8_t)number;
-}
-
-/* It is only a hint, and leaves out the upper halves of 64-bit ALU operands. */
-static void expect_operands(struct upcoming *upcoming, const struct inst *inst)
-{
-    if (inst->timing.pipe == PIPE_VALU) {
-        expect_vgpr(upcoming, inst, inst->vector.destination);
-        for (unsigned i = 0; i < 3; i++) {
-            if (inst->vector.source[i].code == SOURCE_VGPR) {
-                expect_vgpr(upcoming, inst, inst->vector.source[i].vgpr);
-            }
-        }
-    } else if (inst->timing.pipe == PIPE_VMEM || inst->timing.pipe == PIPE_LDS) {
-        for (unsigned i = 0; inst->timing.pipe == PIPE_LDS && i < inst->memory.result_vgprs; i++) {
-            expect_vgpr(upcoming, inst, inst->memory.result_vgpr + i);
-        }
-        if (inst->memory.transfer != TRANSFER_LOAD) {
-            expect_vgpr(upcoming, inst, inst->memory.data);
-        }
-        if (inst->kind == INST_FLAT) {
-            expect_vgpr(upcoming, inst, (unsigned)inst->memory.address_vgpr + 1);
-        }
-        expect_vgpr(upcoming, inst, (unsigned)inst->memory.address_vgpr);
-    }
-}
-
-/* Backwards, and twice, so that the end of a loop knows its start. */
-static void find_upcoming(struct program *program)
-{
-    for (size_t left = 2 * program->dwords; left > 0; left--) {
-        size_t index = (left - 1) % program->dwords;
-        const struct inst *inst = &program->insts[index];
-        bool loops = inst->kind == INST_BRANCH && inst->immediate < 0;
-        size_t next = index + inst->dwords + (size_t)(loops ? inst->immediate : 0);
-        bool stops = inst->kind == INST_ENDPGM || inst->kind == INST_BARRIER;
-
-        if (!stops && next <= program->dwords) {
-            program->upcoming[index] = program->upcoming[next];
-            expect_operands(&program->upcoming[index], inst);
-        }
-    }
 }
 
 bool program_init(struct program *program, uint64_t address, const void *code, size_t bytes,
@@ -139,8 +96,8 @@ bool program_init(struct program *program, uint64_t address, const void *code, s
     *program = (struct program){.address = address, .dwords = dwords, .target = target};
     program->words = calloc(dwords + 1, sizeof *program->words);
     program->insts = aligned_alloc(sizeof(struct inst), (dwords + 1) * sizeof(struct inst));
-    program->upcoming = calloc(dwords + 1, sizeof *program->upcoming);
-    if (!program->words || !program->insts || !program->upcoming) {
+    program->stretches = calloc(dwords + 1, sizeof *program->stretches);
+    if (!program->words || !program->insts || !program->stretches) {
         program_destroy(program);
         return false;
     }
@@ -159,8 +116,12 @@ bool program_init(struct program *program, uint64_t address, const void *code, s
         inst->code_offset = (uint32_t)(4 * i);
         inst->timing = timing_of(inst, program_pc(program, inst), params);
     }
+    for (struct inst *inst = program->insts; inst < program->insts + dwords; inst++) {
+        inst->next_pipe_shift = inst[inst->dwords].timing.pipe_shift;
+    }
     find_delays(program, params);
     find_paired(program, params);
+    find_stretches(program);
     find_upcoming(program);
     return true;
 }
@@ -169,7 +130,7 @@ void program_destroy(struct program *program)
 {
     free(program->words);
     free(program->insts);
-    free(program->upcoming);
+    free(program->stretches);
     *program = (struct program){0};
 }
 

@@ -5,23 +5,15 @@
 #pragma once
 
 #include "cu/isa/isa.h"
+#include "cu/kernel/stretches.h"
 #include "cu/params.h"
-
-enum {
-    UPCOMING_VGPRS = 8
-};
-
-/* The vector registers that a wave is likely to use next, for prefetching. Some may repeat. */
-struct upcoming {
-    uint8_t vgprs[UPCOMING_VGPRS];
-};
 
 struct program {
     uint64_t address;
     size_t dwords;
     uint32_t *words;
     struct inst *insts;        /* dwords + 1: running off the end meets an INST_INVALID */
-    struct upcoming *upcoming; /* for each of them */
+    struct stretch *stretches; /* for each of them */
     enum isa_target target;
 };
 
@@ -44,7 +36,13 @@ static inline uint64_t program_pc(const struct program *program, const struct in
     return program->address + inst->code_offset;
 }
 
-/* Where a taken INST_BRANCH goes. */
+/* Where a taken INST_BRANCH goes: as an index, which may lie past the program, and as an address.
+ */
+static inline size_t branch_target_dword(const struct inst *inst)
+{
+    return inst->code_offset / 4 + inst->dwords + (size_t)inst->immediate;
+}
+
 static inline uint64_t program_branch_target(const struct program *program, const struct inst *inst)
 {
     return program_pc(program, inst) + 4 * (uint64_t)(inst->dwords + (int64_t)inst->immediate);

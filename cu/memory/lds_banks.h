@@ -25,6 +25,12 @@ struct lds_memo {
     } patterns[1 << LDS_MEMO_BITS];
 };
 
+/* A wide access counts as one word, of 2^n bytes, of banks that are as wide as it is. */
+static inline unsigned lds_word_shift(const struct inst *inst)
+{
+    return inst->memory.bytes <= 4 ? 2 : inst->memory.bytes == 8 ? 3 : 4;
+}
+
 /*
  * For an INST_LDS that is about to run, and whose registers the wave has. `banks` is 2^n, up to 64.
  */

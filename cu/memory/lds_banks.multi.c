@@ -1,7 +1,7 @@
 /*
  * The lanes that move 128 bytes together share a pass over the banks: a half wave for 32 bits, 16
  * lanes for 64, and 8 for 96 or 128. A pass repeats until the busiest bank has served each of the
- * words asked of it. A wide access counts as one word of banks that are as wide as it is.
+ * words asked of it.
  */
 #include "cu/memory/lds_banks.h"
 

@@ -82,7 +82,7 @@ static force_inline void profile_issue(struct cu *cu, const struct wave *wave, e
         row->active_lanes += WAVE_LANES;
     }
     if (type != ISSUED_OTHER) {
-        profile->exec[wave->slot] = wave_exec(&wave->state);
+        profile->exec[wave->slot] = wave_exec_so_far(wave);
     }
     if (type != ISSUED_SCALAR || wave->inst->kind == INST_SMEM) {
         profile_take_access(wave, row, type);

@@ -81,7 +81,9 @@ static struct mark mark_now(const struct long_launch *run)
         const struct cu_dispatch *cu = parts_dispatch_on(parts, i, number);
 
         if (cu) {
-            add_words(&mark.counters.cus, &cu->counters, sizeof cu->counters);
+            const struct cu_counters own = cu_dispatch_counters(parts_active_cu(parts, i), cu);
+
+            add_words(&mark.counters.cus, &own, sizeof own);
             mark.counters.cus.wave_cycles += sum_ages(parts_active_cu(parts, i), cu, mark.cycle);
         }
     }

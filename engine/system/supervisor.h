@@ -15,7 +15,7 @@
 struct wave_sample {
     bool exists;
     uint64_t hash;     /* of its registers and LDS */
-    uint64_t position; /* which grows as it runs */
+    uint64_t position; /* which changes as it runs */
 };
 
 struct wave_sample supervisor_sample(const struct wave_state *wave, uint64_t id, uint64_t position);

@@ -143,7 +143,7 @@ bool scalar_decode(struct inst *inst, const uint32_t *words, size_t word_count)
     }
     inst->opcode = &row->head;
     inst->kind = row->kind;
-    inst->rate = (uint8_t)rate_of(row);
+    inst->rate = rate_of(row) & 31;
     inst->dwords = 1;
     inst->immediate = (int16_t)words[0];
 

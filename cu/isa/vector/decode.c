@@ -186,9 +186,9 @@ bool vector_decode(struct inst *inst, const uint32_t *words, size_t word_count,
     const struct vector_opcode *row = fields.row;
     inst->opcode = &row->head;
     inst->kind = is_interpolation(row) ? INST_UNSUPPORTED : INST_VALU;
-    inst->rate = row->rate;
+    inst->rate = row->rate & 31U;
     inst->dwords = (uint8_t)fields.dwords;
-    inst->flops = flops_of(row);
+    inst->flops = flops_of(row) & 7U;
     inst->vector = fields.operands;
     if (row->signature.traits & C_IS_D) {
         fields.source[2] = OPERAND_VGPR + fields.destination;

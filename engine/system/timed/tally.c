@@ -32,8 +32,13 @@ static struct wave_sample sample_of(const struct cu *cu, const struct cu_dispatc
             oldest = wave;
         }
     }
-    return oldest ? supervisor_sample(&oldest->state, oldest->id, oldest->charged_until)
-                  : (struct wave_sample){0};
+    if (!oldest) {
+        return (struct wave_sample){0};
+    }
+
+    /* Its registers stand still while it issues what was executed early. */
+    return supervisor_sample(&oldest->state, oldest->id,
+                             cu->is_unhooked ? oldest->early_run.number : oldest->charged_until);
 }
 
 static void count_on_cu(const struct cu *cu, struct cu_dispatch *own, unsigned subjects,

@@ -134,7 +134,7 @@ static void decode_lds(struct inst *inst, const struct memory_fields *fields)
     const struct memory_opcode *row = fields->row;
 
     inst->kind = INST_LDS;
-    inst->rate = (uint8_t)lds_rate(row);
+    inst->rate = lds_rate(row) & 31;
     inst->flops = row->op == LDS_ADD_FLOAT;
     inst->memory.second_data = (uint8_t)fields->second_data.first;
     decode_vgprs(inst, fields);
