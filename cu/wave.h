@@ -9,8 +9,8 @@
 
 /*
  * vmcnt or lgkmcnt. An instruction is pending until its data has landed, which is when the cycle of
- * its completion becomes known; the low half of that cycle, which may still lie ahead, is then kept
- * in a ring.
+ * its completion becomes known; that cycle may still lie ahead. A ring keeps its low half for all
+ * but the newest.
  */
 struct wait_counter {
     uint32_t pending;
@@ -88,12 +88,12 @@ static inline uint64_t wave_exec_so_far(const struct wave *wave)
 static force_inline void counter_land(struct wait_counter *counter, uint32_t *ring, unsigned limit,
                                       uint64_t done, uint64_t now)
 {
-    uint32_t landed = counter->newest_done > now ? counter->landed : 0;
-
-    done = max64(done, counter->newest_done);
-    ring[landed & limit] = (uint32_t)done;
-    counter->newest_done = done;
-    counter->landed = landed + 1;
+    if (counter->newest_done > now) {
+        ring[(counter->landed++ - 1) & limit] = (uint32_t)counter->newest_done;
+    } else {
+        counter->landed = 1;
+    }
+    counter->newest_done = max64(done, counter->newest_done);
 }
 
 /* The cycle from which the counter is at most `count`, or NEVER while that is not known. */
@@ -107,6 +107,9 @@ static inline uint64_t counter_falls_to(const struct wait_counter *counter, cons
     }
     if (counter->landed <= may_remain) {
         return 0;
+    }
+    if (may_remain == 0) {
+        return counter->newest_done;
     }
     return counter->newest_done -
            ((uint32_t)counter->newest_done - ring[(counter->landed - 1 - may_remain) & limit]);
