@@ -23,7 +23,7 @@ static vegasim_status allocate(vegasim_gpu *gpu, uint64_t bytes, const char *lab
     label = label ? label : numbered;
     *address =
         MAX(bytes, 1) > free_bytes ? 0 : space_allocate(&gpu->space, MAX(bytes, 1), true, label);
-    if (!*address && bytes <= free_bytes && gpu->space.is_cut_short) {
+    if (!*address && bytes <= free_bytes && space_is_cut_short(&gpu->space)) {
         return fail(error, VEGASIM_NO_HOST_MEMORY,
                     "%s needs %s, and the host has too little memory: it allows the device %s; "
                     "raise `ulimit -v`",

@@ -24,10 +24,10 @@ static struct cache_shape shape_of(const struct slice_model *model)
     const struct mem_params *params = model->params;
     const bool is_l2 = !has_infinity_cache(params);
     uint32_t line_bytes = is_l2 ? params->l2.line_bytes : params->infinity_cache.line_bytes;
-    uint64_t share_bytes =
-        is_l2 ? model->space->range_bytes / model->slices.over.places + params->l2.interleave_bytes
-              : (uint64_t)model->chiplet_pages * params->system.gpu_chiplets * model->page_blocks *
-                    BLOCK_BYTES;
+    uint64_t share_bytes = is_l2 ? model->space->full_range_bytes / model->slices.over.places +
+                                       params->l2.interleave_bytes
+                                 : (uint64_t)model->chiplet_pages * params->system.gpu_chiplets *
+                                       model->page_blocks * BLOCK_BYTES;
 
     return (struct cache_shape){.ways = is_l2 ? params->l2.ways : params->infinity_cache.ways,
                                 .line_bytes = line_bytes,
@@ -190,7 +190,7 @@ static void put_behind_l2(struct slice_model *model, uint32_t gpu_clock_mhz,
 {
     const struct mem_params *params = model->params;
     const uint32_t slices = model->slices.over.places;
-    const uint64_t blocks = model->space->range_bytes / BLOCK_BYTES / slices +
+    const uint64_t blocks = model->space->full_range_bytes / BLOCK_BYTES / slices +
                             params->l2.interleave_bytes / BLOCK_BYTES;
 
     model->kind.run = CHOOSE_VERSION(vectors, slice_run_behind_l2);

@@ -41,16 +41,16 @@ static uint8_t *reserve_at_base(size_t bytes)
  */
 static void reserve_range(struct space *space, bool at_device_addresses)
 {
-    uint64_t bytes = space->range_bytes;
+    uint64_t bytes = space->full_range_bytes;
 
+    space->range_bytes = bytes;
     while (!(space->host = at_device_addresses ? reserve_at_base(bytes) : pages_reserve(bytes))) {
         if (errno != ENOMEM || bytes < LEAST_RANGE_BYTES) {
             return;
         }
         bytes -= round_up(bytes / 8, HUGE_PAGE_BYTES);
     }
-    if (bytes < space->range_bytes) {
-        space->is_cut_short = true;
+    if (bytes < space->full_range_bytes) {
         space->range_bytes = bytes - round_up(bytes / 4, HUGE_PAGE_BYTES);
         pages_release(space->host + space->range_bytes, bytes - space->range_bytes);
     }
@@ -60,7 +60,7 @@ int space_init(struct space *space, uint64_t capacity_bytes, uint64_t guard_byte
                bool at_device_addresses)
 {
     *space = (struct space){
-        .range_bytes = min64(2 * capacity_bytes + EXTRA_RANGE_BYTES, SPACE_MOST_RANGE_BYTES),
+        .full_range_bytes = min64(2 * capacity_bytes + EXTRA_RANGE_BYTES, SPACE_MOST_RANGE_BYTES),
         .capacity_bytes = capacity_bytes,
         .guard_bytes = round_up(guard_bytes, SPACE_PAGE_BYTES),
     };

@@ -66,8 +66,8 @@ struct space {
     uint64_t capacity_bytes, used_bytes, guard_bytes;
     struct allocation *allocations; /* a tree */
     size_t allocation_count;
-    bool is_cut_short;     /* the host allowed only a part of the range */
-    bool has_pinned_pages; /* or has had */
+    uint64_t full_range_bytes; /* had the host allowed it all; results go by this one alone */
+    bool has_pinned_pages;     /* or has had */
     bool has_generations;
     uint8_t last_generation;   /* the highest that a buffer has had */
     uint8_t *page_generations; /* one more than that of the last buffer to be freed there, or 0 */
@@ -98,6 +98,11 @@ static inline uint64_t space_allocate(struct space *space, uint64_t bytes, bool 
                                       const char *label)
 {
     return space_allocate_as(space, bytes, counted ? SPACE_COUNTED : SPACE_UNCOUNTED, label);
+}
+
+static inline bool space_is_cut_short(const struct space *space)
+{
+    return space->range_bytes < space->full_range_bytes;
 }
 
 /* False unless `address` came from space_allocate. */

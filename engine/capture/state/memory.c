@@ -139,7 +139,7 @@ static bool refuse_as_too_large(const struct loading *loading)
                           "the memory of %s does not fit on a GPU of %s; raise dram.size_mib%s",
                           capture_path(loading->reader),
                           text_bytes(model_gpu_memory_bytes(&loading->gpu->model)).text,
-                          loading->gpu->space.is_cut_short ? " or `ulimit -v`" : "");
+                          space_is_cut_short(&loading->gpu->space) ? " or `ulimit -v`" : "");
 }
 
 static void place(const struct loading *loading, const struct allocation_row *row, unsigned device)
