@@ -11,7 +11,8 @@ AARCH64_ROOT := $(CURDIR)/$(AARCH64_BUILD)/root
 AARCH64_THREADS ?= 1 3
 
 # The emulator shows the sysroot's /usr/lib, in which the device library would be sought in vain.
-AARCH64_RUN = VEGASIM_DEVICE_LIBS=$(DEVICE_LIBS) qemu-aarch64 -L $(AARCH64_ROOT)
+# It never frees what it notes about a page, so -R makes it give later devices the same addresses.
+AARCH64_RUN = VEGASIM_DEVICE_LIBS=$(DEVICE_LIBS) qemu-aarch64 -R 128G -L $(AARCH64_ROOT)
 
 $(AARCH64_BUILD)/root/unpacked: mk/unpack-packages mk/packages.mk
 	mk/unpack-packages arm64 $(@D) $(filter lib%-dev,$(DEBIAN_build))
