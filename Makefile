@@ -35,8 +35,9 @@ HOST_VERSIONS := portable $(if $(IS_X86),avx2)
 AVX2_FLAGS := -DBUILT_FOR_AVX2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt
 
 # And these once more.
+OPCODE_TABLES := $(addprefix cu/isa/vector/,compare.multi.c float.multi.c integer.multi.c)
 AVX512_FLAGS := $(AVX2_FLAGS) -DBUILT_FOR_AVX512 -mavx512bw -mavx512dq -mavx512vl
-AVX512_SOURCES := $(if $(IS_X86),$(patsubst %,cu/isa/vector/%.multi.c,compare float integer))
+AVX512_SOURCES := $(if $(IS_X86),$(OPCODE_TABLES))
 
 # $(call sources_in,FOLDERS) and $(call objects_of,SOURCES)
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))

@@ -1,5 +1,3 @@
 # The opcode tables expand into a thousand functions. Following their variables for a debugger would
 # double the time that they take to compile, so they get line numbers only.
-OPCODE_TABLES := $(addprefix cu/isa/vector/,compare.multi.c float.multi.c integer.multi.c)
-
 $(call objects_of,$(OPCODE_TABLES)): FILE_FLAGS += $(if $(filter -g,$(CFLAGS)),-g1)
